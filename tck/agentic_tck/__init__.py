@@ -1,0 +1,1 @@
+"""The conformance kit. Run it with `pytest --impl=mypkg`."""
