@@ -1,0 +1,64 @@
+"""The rules as data, read from `rules.toml`, and the profiles that group them."""
+
+import difflib
+import tomllib
+from collections.abc import Collection
+from importlib.resources import files
+from typing import Literal
+
+from pydantic import BaseModel
+
+Level = Literal["MUST", "SHOULD"]
+
+
+class Rule(BaseModel, frozen=True, extra="forbid"):
+    id: str
+    level: Level
+    source: Literal["J", "P"]
+    text: str
+
+
+class Suite(BaseModel, frozen=True, extra="forbid"):
+    name: str
+    capability: bool = False
+    introduction: str = ""
+    rules: tuple[Rule, ...]
+
+
+class Catalogue(BaseModel, frozen=True, extra="forbid"):
+    preamble: str
+    suites: tuple[Suite, ...]
+    left_open: str
+    disagreements: str
+
+
+CATALOGUE = Catalogue.model_validate(
+    tomllib.loads(files("agentic_tck").joinpath("rules.toml").read_text(encoding="utf-8"))
+)
+SUITES = {suite.name: suite for suite in CATALOGUE.suites}
+RULES = {rule.id: rule for suite in CATALOGUE.suites for rule in suite.rules}
+SUITE_OF = {rule.id: suite.name for suite in CATALOGUE.suites for rule in suite.rules}
+CAPABILITIES = tuple(suite.name for suite in CATALOGUE.suites if suite.capability)
+
+_FACADE = ("placeholders", "replies")
+PROFILES = {
+    "facade": _FACADE,
+    "core": (*_FACADE, "resolution", "decisions", "handlers", "scopes"),
+    "full": tuple(SUITES),
+}
+
+
+def applicable_suites(profile: str, capabilities: Collection[str]) -> tuple[str, ...]:
+    return tuple(
+        name for name in PROFILES[profile] if name in capabilities or name not in CAPABILITIES
+    )
+
+
+def look_up(name: str, among: Collection[str], kind: str) -> str:
+    """Return the spelling that `among` has for `name`, or raise with the nearest one."""
+    spellings = {known.casefold(): known for known in among}
+    wanted = name.strip().casefold()
+    if wanted in spellings:
+        return spellings[wanted]
+    (nearest,) = difflib.get_close_matches(wanted, spellings, n=1, cutoff=0)
+    raise ValueError(f"unknown {kind} {name!r}; the nearest is {spellings[nearest]}")

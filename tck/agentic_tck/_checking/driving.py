@@ -1,0 +1,72 @@
+"""Calls into the implementation that also note what a failure should show."""
+
+import itertools
+import linecache
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from types import ModuleType
+from typing import Any
+
+from agentic_tck import _impl as impl
+from agentic_tck._checking import samples
+from agentic_tck._checking.expectations import describe
+from agentic_tck._checking.scene import current_scene, show
+
+PROGRAM_PREFIX = "tck_program_"
+_program_numbers = itertools.count()
+
+
+def deployed(*components: object, model: object = None) -> AbstractContextManager[Any]:
+    """A runtime, closed afterwards. It calls `close()`, since a bare facade has no `with`."""
+    subjects = current_scene().subjects
+    subjects += [cls for cls in components if isinstance(cls, type) and cls not in subjects]
+    return closing(impl.deploy(*components, model=model))
+
+
+def fire(*components: object, event: object = None, model: object = None) -> None:
+    """Deploy, fire one event (a `Ping` unless given) and close."""
+    fired = samples.Ping() if event is None else event
+    wording = describe(fired)
+    current_scene().last_call = lambda: f"runtime.fire({wording})"
+    with deployed(*components, model=model) as runtime:
+        runtime.fire(fired)
+
+
+def query(model: object, prompt: object, *parameters: object, **options: object) -> Any:
+    """Make one query outside any workflow, with no more than the `facade` profile offers."""
+
+    def wording() -> str:
+        arguments = [describe(value) for value in (prompt, *parameters)] + [
+            f"{key}={value.__name__ if isinstance(value, type) else describe(value)}"
+            for key, value in options.items()
+        ]
+        return f"llm.query({', '.join(arguments)})"
+
+    current_scene().last_call = wording
+    with deployed(model=model) as runtime:
+        return runtime.llm.query(prompt, *parameters, **options)
+
+
+@contextmanager
+def program(source: str, **names: object) -> Iterator[ModuleType]:
+    """Run `source` as a real module, for agents that vary in more than their values.
+
+    It sees `impl`, the sample classes and `names`. A failure shows it in place of earlier ones.
+    """
+    source = textwrap.dedent(source).strip("\n") + "\n"
+    show(source)
+    module = ModuleType(f"{PROGRAM_PREFIX}{next(_program_numbers)}")
+    path = module.__file__ = f"{module.__name__}.py"
+    classes = {name: cls for name, cls in vars(samples).items() if isinstance(cls, type)}
+    vars(module).update(classes, impl=impl, **names)
+    # An implementation may look up a class's module, or read a method's source.
+    sys.modules[module.__name__] = module
+    linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        yield module
+    finally:
+        del sys.modules[module.__name__]
+        linecache.cache.pop(path, None)

@@ -1,0 +1,90 @@
+"""A failure as its reader meets it: the rule, the agent or query, expected and got."""
+
+import inspect
+import re
+import textwrap
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from agentic_tck._catalogue import RULES
+from agentic_tck._checking.driving import PROGRAM_PREFIX
+from agentic_tck._checking.expectations import describe
+from agentic_tck._checking.registry import Check
+from agentic_tck._checking.scene import CheckFailed, Scene
+
+_WIDTH = 100
+_LABEL_WIDTH = 10
+
+
+def explain(check: Check, scene: Scene, error: BaseException) -> str:
+    rule = RULES[check.rule]
+    heading = f"{rule.id} ({rule.level})  "
+    if not isinstance(error, CheckFailed):
+        error = CheckFailed("no exception", f"raises {describe(error)}{_origin(error)}")
+    case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, scene))
+    rows = {"case": case, "about": error.about, "expected": error.expected, "got": error.got}
+    text = "\n\n".join(
+        [
+            textwrap.fill(heading + rule.text, _WIDTH, subsequent_indent=" " * len(heading)),
+            textwrap.indent("\n\n".join(_sources(check, scene)), "    "),
+            "\n".join(row(label, value) for label, value in rows.items() if value),
+        ]
+    )
+    return printable(text)
+
+
+def row(label: str, text: str) -> str:
+    return label.ljust(_LABEL_WIDTH) + text.replace("\n", "\n" + " " * _LABEL_WIDTH)
+
+
+def printable(text: str) -> str:
+    """Spell out terminal escapes, lone surrogates and the like, so that they stay text."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def _shown_case(check: Check, scene: Scene) -> list[tuple[str, object]]:
+    """The case's values, unless rendered source or a query already shows them."""
+    if any(isinstance(subject, str) for subject in scene.subjects):
+        return []
+    return [] if scene.last_call and not scene.subjects else list(check.case.items())
+
+
+def _sources(check: Check, scene: Scene) -> list[str]:
+    classes = [subject for subject in scene.subjects if isinstance(subject, type)]
+    texts = [subject for subject in scene.subjects if isinstance(subject, str)]
+    texts += map(_source_of, dict.fromkeys(base for cls in classes for base in _lineage(cls)))
+    if scene.last_call:
+        texts.append(scene.last_call())
+    return [_tidy(text) for text in texts or [_source_of(check.body)]]
+
+
+def _lineage(cls: type) -> Iterator[type]:
+    """The class after its bases, as far as a suite defines them."""
+    return (
+        base for base in reversed(cls.__mro__) if base.__module__.startswith("agentic_tck.suites")
+    )
+
+
+def _source_of(definition: type | Callable[..., Any]) -> str:
+    try:
+        return textwrap.dedent(inspect.getsource(definition))
+    except (OSError, TypeError):  # made at run time, by the implementation's decorator perhaps
+        return f"class {definition.__name__}: ..."
+
+
+def _tidy(source: str) -> str:
+    """Drop the kit's bookkeeping, to leave the code that a user would write."""
+    source = re.sub(r"\bimpl\.|  # (type: ignore|noqa).*", "", source)
+    source = re.sub(r"^( +)trace\(\)\n(?=\1\S)", "", source, flags=re.MULTILINE)
+    source = re.sub(r":\s+trace\(\)$", ": ...", source, flags=re.MULTILINE)
+    return re.sub(r"\n\n+(?= )", "\n", source).strip("\n")
+
+
+def _origin(error: BaseException) -> str:
+    """The innermost frame outside the kit, by module name, since paths differ between machines."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        module = str(frame.f_globals.get("__name__"))
+        if not module.startswith(("agentic_tck.", PROGRAM_PREFIX, "contextlib", "asyncio.")):
+            return f"\nin {module}.{frame.f_code.co_qualname}, line {line}"
+    return ""

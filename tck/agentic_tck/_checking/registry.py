@@ -1,0 +1,81 @@
+"""The `check` decorator, and the list of all checks."""
+
+import importlib
+import itertools
+import pkgutil
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from agentic_tck import suites
+from agentic_tck._catalogue import RULES, SUITE_OF
+
+Body = TypeVar("Body", bound=Callable[..., object])
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    rule: str
+    body: Callable[..., object]
+    case: Mapping[str, object]
+    needs: str | None
+
+
+_registered: dict[str, Check] = {}
+
+
+def check(
+    rule: str,
+    /,
+    *,
+    needs: str | None = None,
+    only: Callable[..., bool] | None = None,
+    **axes: Mapping[str, object] | Iterable[object],
+) -> Callable[[Body], Body]:
+    """Register one check of `rule` for each combination of `axes` that `only` accepts.
+
+    An axis is a mapping from labels to values, or values whose `str` is their label. A clause
+    that leans on another suite names it in `needs`, and is left out where that one doesn't apply.
+    """
+
+    def register(body: Body) -> Body:
+        for combination in itertools.product(*map(_labelled, axes.values())):
+            case = {name: value for name, (_, value) in zip(axes, combination, strict=True)}
+            if only is None or only(**case):
+                labels = ",".join(label for label, _ in combination)
+                check_id = f"{RULES[rule].id}/{body.__name__}" + (f"[{labels}]" if axes else "")
+                if check_id in _registered:
+                    raise ValueError(f"two checks are named {check_id}")
+                _registered[check_id] = Check(check_id, rule, body, case, needs)
+        return body
+
+    return register
+
+
+def _labelled(axis: Mapping[str, Any] | Iterable[Any]) -> list[tuple[str, Any]]:
+    if isinstance(axis, Mapping):
+        return list(axis.items())
+    return [(str(value), value) for value in axis]
+
+
+def checks_of(suite_names: Collection[str]) -> list[Check]:
+    """The checks that apply when these suites do, in the catalogue's order."""
+    for name in suite_names:
+        _import_suite(name)
+    place = {rule: index for index, rule in enumerate(RULES)}
+    applicable = (
+        found
+        for found in _registered.values()
+        if SUITE_OF[found.rule] in suite_names and found.needs in (None, *suite_names)
+    )
+    return sorted(applicable, key=lambda found: place[found.rule])
+
+
+@cache
+def _import_suite(name: str) -> None:
+    # A long suite is split into modules named `<suite>_<topic>`.
+    for module in pkgutil.iter_modules(suites.__path__):
+        if module.name.partition("_")[0] == name:
+            importlib.import_module(f"{suites.__name__}.{module.name}")

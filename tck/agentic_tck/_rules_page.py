@@ -1,0 +1,29 @@
+"""Makes `docs/rules.md` from the catalogue."""
+
+from agentic_tck._catalogue import CATALOGUE, Suite
+
+
+def rules_page() -> str:
+    sections = [
+        "<!-- Made from tck/agentic_tck/rules.toml by `make docs`. -->",
+        CATALOGUE.preamble,
+        *(_section(suite) for suite in CATALOGUE.suites),
+        f"## Left open\n\n{CATALOGUE.left_open}",
+        f"## Where the sources disagree\n\n{CATALOGUE.disagreements}",
+    ]
+    return "\n\n".join(section.strip() for section in sections)
+
+
+def _section(suite: Suite) -> str:
+    lines = [f"## {suite.name}{' (capability)' if suite.capability else ''}", ""]
+    if suite.introduction:
+        lines.append(suite.introduction)
+    lines += ["| Id | Level | Src | Rule |", "| --- | --- | --- | --- |"]
+    for rule in suite.rules:
+        text = rule.text.replace("|", r"\|")
+        lines.append(f"| {rule.id} | {rule.level} | {rule.source} | {text} |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(rules_page())
