@@ -1,0 +1,53 @@
+"""The reference engine and LLM facade. The rules that it keeps are in `docs/rules.md`."""
+
+from agentic_ref._decisions import Result
+from agentic_ref._decorators import (
+    action,
+    agent,
+    application_scoped,
+    decision,
+    handle_exception,
+    observes,
+    outcome,
+    post_construct,
+    pre_destroy,
+    priority,
+    trigger,
+    workflow_scoped,
+)
+from agentic_ref._errors import (
+    ConstraintViolationException,
+    DeploymentException,
+    LLMException,
+    ResolutionException,
+)
+from agentic_ref._events import Events
+from agentic_ref._facade import LargeLanguageModel, Model
+from agentic_ref._runtime import Runtime, deploy
+from agentic_ref._validation import Valid
+
+__all__ = [
+    "ConstraintViolationException",
+    "DeploymentException",
+    "Events",
+    "LLMException",
+    "LargeLanguageModel",
+    "Model",
+    "ResolutionException",
+    "Result",
+    "Runtime",
+    "Valid",
+    "action",
+    "agent",
+    "application_scoped",
+    "decision",
+    "deploy",
+    "handle_exception",
+    "observes",
+    "outcome",
+    "post_construct",
+    "pre_destroy",
+    "priority",
+    "trigger",
+    "workflow_scoped",
+]

@@ -1,0 +1,93 @@
+"""Plans how each deployed class is created (SCO-06), or refuses it (DEP-08, DEP-09, DEP-13)."""
+
+import inspect
+from functools import partial
+from types import MappingProxyType
+
+from agentic_ref._annotations import EMPTY, Declared, constructor_parameters
+from agentic_ref._decorators import mark_named
+from agentic_ref._errors import DeploymentException, refusal
+from agentic_ref._lifecycle import decorated_methods
+from agentic_ref._matching import wanted_by
+from agentic_ref._plan import Bean, Default, Function, Ready, Supply, Unresolvable
+from agentic_ref._resolution import Candidate, choose_supply
+
+
+class BeanPlanner:
+    def __init__(self, components: list[object]) -> None:
+        self.candidates = [
+            self._candidate(component)
+            for component in components
+            if not (isinstance(component, type) and mark_named("agent", component))
+        ]
+        self._planned: dict[type, Bean] = {}
+        self._path: list[type] = []
+
+    def _candidate(self, component: object) -> Candidate:
+        if isinstance(component, type):
+            plan = partial(self.bean_for, component)
+            return Candidate(component, lambda it: it.matches_instances_of(component), plan)
+        return Candidate(
+            component.__class__,
+            lambda it: isinstance(component, it.classes),
+            partial(Ready, component),
+        )
+
+    def bean_for(self, cls: type) -> Bean:
+        if cls in self._path:
+            cycle = " -> ".join(c.__name__ for c in [*self._path[self._path.index(cls) :], cls])
+            remedy = "Move one of these needs to a phase's parameter"
+            raise refusal(f"{cls.__name__}.__init__", f"a cycle, {cycle}", "DEP-09", remedy)
+        if cls not in self._planned:
+            self._path.append(cls)
+            self._planned[cls] = self._plan(cls)
+            self._path.pop()
+        return self._planned[cls]
+
+    def _plan(self, cls: type) -> Bean:
+        is_shared = mark_named("application_scoped", cls) is not None
+        if is_shared and mark_named("workflow_scoped", cls):
+            raise refusal(cls.__name__, "it has both scopes", "DEP-08", "Remove one")
+        if inspect.isabstract(cls):
+            raise refusal(cls.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
+        positional, keywords = [], {}
+        for parameter in constructor_parameters(cls):
+            supply = self._supply_for(parameter, is_shared)
+            if parameter.kind is inspect.Parameter.POSITIONAL_ONLY:
+                positional.append(supply)
+            # A default is left to the constructor, where it may stand for a factory.
+            elif not isinstance(supply, Default) or parameter.default is EMPTY:
+                keywords[parameter.name] = supply
+        return Bean(
+            cls,
+            is_shared,
+            tuple(positional),
+            MappingProxyType(keywords),
+            has_constructor=any({"__init__", "__new__"} & vars(c).keys() for c in cls.__mro__[:-1]),
+            post_construct=_callbacks(cls, "post_construct"),
+            pre_destroy=_callbacks(cls, "pre_destroy"),
+        )
+
+    def _supply_for(self, parameter: Declared, is_shared: bool) -> Supply:
+        wanted = wanted_by(parameter)
+        supply = choose_supply(parameter, wanted, self.candidates)
+        if isinstance(supply, Unresolvable):
+            if any(bean.matches(wanted) for bean in self.candidates):
+                raise DeploymentException(supply.message)
+            remedy = "Deploy one as a bean, or make the parameter optional"
+            raise refusal(parameter.where, f"no {wanted} is deployed", "DEP-09", remedy)
+        if is_shared and isinstance(supply, Bean) and not supply.is_application_scoped:
+            problem = f"an application-scoped class would keep one workflow's {wanted}"
+            remedy = "Ask for it in a phase, or make it @application_scoped"
+            raise refusal(parameter.where, problem, "DEP-13", remedy)
+        return supply
+
+
+def _callbacks(cls: type, decorator: str) -> tuple[Function, ...]:
+    methods = [method for method in decorated_methods(cls) if method.has(decorator)]
+    for method in methods:
+        for parameter in method.parameters:
+            if parameter.default is EMPTY:
+                problem = f"@{decorator} is called with no arguments"
+                raise refusal(parameter.where, problem, "SCO-07", "Ask for it in the constructor")
+    return tuple(method.member for method in methods)

@@ -1,0 +1,35 @@
+"""What a phase's return value means (DEC)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from agentic_ref._errors import worded
+from agentic_ref._plan import Phase
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A decision's answer. The details of a successful one enter the state."""
+
+    success: bool
+    details: Any = None
+
+
+def decide(phase: Phase, returned: object) -> tuple[bool, object]:
+    """Whether the workflow proceeds, and what enters the state (`None` for nothing)."""
+    # By identity, since truthiness plays no part and `0 == False` (DEC-08).
+    if returned is True:
+        return True, None  # DEC-01, DEC-11
+    if returned is False or returned is None:
+        return False, None  # DEC-02, DEC-07
+    if phase.must_return_bool:
+        problem = f"it is annotated `-> bool` but returned a {type(returned).__name__}"
+        raise TypeError(worded(phase.where, problem, "DEC-12", "Return bool(...)"))
+    if isinstance(returned, Result):
+        return (True, returned.details) if returned.success else (False, None)  # DEC-03 to DEC-05
+    return True, returned  # DEC-06
+
+
+def product_of(returned: object) -> object:
+    """What a trigger's or action's result adds to the state. It never stops (RES-02, DEC-10)."""
+    return None if isinstance(returned, Result) else returned

@@ -1,0 +1,130 @@
+"""The decorators. Each leaves a mark and returns what it was given (API-05); `deploy` judges."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+from agentic_ref._errors import refusal
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+# In `__dict__`, so that `functools.wraps` carries marks up through an interceptor (FLOW-10).
+_MARKS = "__agentic_marks__"
+
+
+@dataclass(frozen=True)
+class Mark:
+    decorator: str
+    order: int | None = None
+    name: str | None = None
+    description: str = ""
+
+
+def marks_of(target: object) -> tuple[Mark, ...]:
+    """The target's own marks: a class does not inherit those of its bases (SCO-01, DEP-15)."""
+    marks: tuple[Mark, ...] = getattr(target, "__dict__", {}).get(_MARKS, ())
+    return marks
+
+
+def mark_named(decorator: str, target: object) -> Mark | None:
+    return next((mark for mark in marks_of(target) if mark.decorator == decorator), None)
+
+
+def _marking(mark: Mark, target: Any = None, *, on_class: bool = False) -> Any:
+    """Mark the target or, with none yet, return the decorator that will."""
+    if target is None:
+        return lambda target: _marking(mark, target, on_class=on_class)
+    where = getattr(target, "__qualname__", repr(target))
+    if not callable(target) or isinstance(target, type) != on_class:
+        kind = "class" if on_class else "plain method"
+        remedy = f"Put it on a {kind}, and give any options by keyword"
+        raise refusal(where, f"@{mark.decorator} needs a {kind}", "API-01", remedy)
+    if mark.order is not None and not isinstance(mark.order, int):
+        raise refusal(where, f"its order is {mark.order!r}", "FLOW-04", "Give an int")
+    setattr(target, _MARKS, (*marks_of(target), mark))
+    return target
+
+
+@overload
+def agent(cls: Class, /) -> Class: ...
+@overload
+def agent(*, name: str | None = None, description: str = "") -> Callable[[Class], Class]: ...
+def agent(cls: Any = None, /, *, name: str | None = None, description: str = "") -> Any:
+    """Make a class an agent: its phases form a workflow."""
+    return _marking(Mark("agent", name=name, description=description), cls, on_class=True)
+
+
+def workflow_scoped(cls: Class, /) -> Class:
+    """One instance for each workflow. This is the default."""
+    _marking(Mark("workflow_scoped"), cls, on_class=True)
+    return cls
+
+
+def application_scoped(cls: Class, /) -> Class:
+    """One instance for the runtime, shared by all workflows and threads."""
+    _marking(Mark("application_scoped"), cls, on_class=True)
+    return cls
+
+
+@overload
+def decision(method: Method, /) -> Method: ...
+@overload
+def decision(*, order: int | None = None) -> Callable[[Method], Method]: ...
+def decision(method: Any = None, /, *, order: int | None = None) -> Any:
+    """A step that stops the workflow by returning `False`, `None` or `Result(False)`."""
+    return _marking(Mark("decision", order), method)
+
+
+@overload
+def action(method: Method, /) -> Method: ...
+@overload
+def action(*, order: int | None = None) -> Callable[[Method], Method]: ...
+def action(method: Any = None, /, *, order: int | None = None) -> Any:
+    """A step whose result enters the state."""
+    return _marking(Mark("action", order), method)
+
+
+def priority(number: int, /) -> Callable[[Method], Method]:
+    """Order a step, lowest first. It wins over `order`."""
+    if not isinstance(number, int):
+        where = getattr(number, "__qualname__", repr(number))
+        raise refusal(where, "@priority needs a number", "FLOW-05", "Write @priority(<int>)")
+    decorator: Callable[[Method], Method] = _marking(Mark("priority", number))
+    return decorator
+
+
+def trigger(method: Method, /) -> Method:
+    """The first phase. An event that matches its first parameter starts a workflow."""
+    _marking(Mark("trigger"), method)
+    return method
+
+
+def outcome(method: Method, /) -> Method:
+    """The last phase of a workflow that nothing stopped."""
+    _marking(Mark("outcome"), method)
+    return method
+
+
+def handle_exception(method: Method, /) -> Method:
+    """Handles what its first parameter matches. Return to go on; raise to stop."""
+    _marking(Mark("handle_exception"), method)
+    return method
+
+
+def observes(method: Method, /) -> Method:
+    """Called with each matching event, on an application-scoped class. Starts no workflow."""
+    _marking(Mark("observes"), method)
+    return method
+
+
+def post_construct(method: Method, /) -> Method:
+    """Called once after the constructor, before any other use."""
+    _marking(Mark("post_construct"), method)
+    return method
+
+
+def pre_destroy(method: Method, /) -> Method:
+    """Called once when the instance's scope ends."""
+    _marking(Mark("pre_destroy"), method)
+    return method

@@ -1,0 +1,150 @@
+"""From components to a plan, refusing what breaks a rule (DEP)."""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from types import MappingProxyType, ModuleType, NoneType
+from typing import Any, Never, NoReturn, cast
+
+from agentic_ref._annotations import EMPTY, Declared, alternatives, return_annotation
+from agentic_ref._beans import BeanPlanner
+from agentic_ref._decorators import mark_named, marks_of
+from agentic_ref._errors import refusal
+from agentic_ref._events import Events
+from agentic_ref._facade import LargeLanguageModel
+from agentic_ref._handlers import handler_table
+from agentic_ref._lifecycle import Method, decorated_methods, in_running_order
+from agentic_ref._matching import Wanted, by_class, wanted_by
+from agentic_ref._plan import (
+    Agent,
+    Bean,
+    Observer,
+    Parameter,
+    Phase,
+    PhaseKind,
+    Receiver,
+    Unresolvable,
+)
+from agentic_ref._resolution import Candidate, choose_supply
+from agentic_ref._validation import validator_for
+
+
+def plan_receivers(given: Iterable[object]) -> tuple[Receiver, ...]:
+    """The agents and observers, in the order they were deployed (EVT-07)."""
+    components = list({id(it): it for it in _with_modules_opened(given)}.values())  # DEP-10
+    beans = BeanPlanner(components)
+    receivers: list[Receiver] = []
+    for cls in components:
+        if isinstance(cls, type):
+            bean, methods = beans.bean_for(cls), decorated_methods(cls)
+            if mark_named("agent", cls):
+                receivers.append(_plan_agent(bean, methods, beans.candidates))
+            elif phases := [method.name for method in methods if method.phase_marks]:
+                problem = f"it has phases ({', '.join(phases)}) but is no agent"
+                raise refusal(cls.__name__, problem, "DEP-15", "Put @agent on this class itself")
+            receivers += [_plan_observer(bean, it) for it in methods if it.has("observes")]
+    return tuple(receivers)
+
+
+def _with_modules_opened(components: Iterable[object]) -> Iterator[object]:
+    for component in components:
+        if isinstance(component, ModuleType):
+            classes = (it for it in vars(component).values() if isinstance(it, type))
+            yield from (c for c in classes if c.__module__ == component.__name__ and marks_of(c))
+        else:
+            yield component
+
+
+def _plan_agent(bean: Bean, methods: list[Method], beans: list[Candidate]) -> Agent:
+    cls = bean.cls
+    for base in cls.__mro__[1:]:
+        if mark_named("agent", base):
+            in_running_order(base, decorated_methods(base))  # FLOW-07
+    sequence = in_running_order(cls, methods)
+    handlers = [method for method in methods if method.has("handle_exception")]
+    planner = _PhasePlanner([*sequence, *handlers], beans)
+    phases = tuple(map(planner.plan, sequence))
+    _check_trigger(sequence[0], phases[0], beans)
+    mark = mark_named("agent", cls)
+    assert mark is not None
+    return Agent(
+        name=mark.name or cls.__name__[0].lower() + cls.__name__[1:],  # API-04
+        description=mark.description,
+        bean=bean,
+        event=phases[0].parameters[0].wanted,
+        phases=phases,
+        handlers=MappingProxyType(handler_table([(it, planner.plan(it)) for it in handlers])),
+        async_phase=next(
+            (it.where for it in (*sequence, *handlers) if inspect.iscoroutinefunction(it.member)),
+            None,
+        ),
+    )
+
+
+class _PhasePlanner:
+    def __init__(self, methods: list[Method], beans: list[Candidate]) -> None:
+        self._beans = beans
+        # Parameters of one type share a `Wanted`, and with it a place in the state.
+        wants = (wanted_by(parameter) for method in methods for parameter in method.parameters)
+        self._wanted = {wanted.types: wanted for wanted in wants}
+
+    def plan(self, method: Method) -> Phase:
+        kind = cast(PhaseKind, method.phase_marks[0].decorator)
+        returns = return_annotation(method.member)
+        _check_return_annotation(method, kind, returns)
+        return Phase(
+            name=method.name,
+            where=method.where,
+            kind=kind,
+            function=method.positional_function(),
+            parameters=tuple(map(self._parameter, method.parameters)),
+            must_return_bool=returns is bool,
+            readers=by_class(
+                self._wanted.values(),
+                lambda wanted, cls: wanted.may_match(cls) and not wanted.rules_out(returns, cls),
+            ),
+        )
+
+    def _parameter(self, declared: Declared) -> Parameter:
+        wanted = self._wanted[wanted_by(declared).types]
+        supply = choose_supply(declared, wanted, self._beans)
+        return Parameter(wanted, supply, validator_for(declared))
+
+
+def _check_return_annotation(method: Method, kind: PhaseKind, returns: Any) -> None:
+    if kind in ("outcome", "handle_exception"):
+        if not all(it in (EMPTY, NoneType, NoReturn, Never) for it in alternatives(returns)):
+            problem = "nothing would use what it returns"
+            raise refusal(method.where, problem, "DEP-06", "Annotate it `-> None`")
+    elif kind == "decision" and returns is NoneType:
+        problem = "a decision that returns None always stops the workflow"
+        raise refusal(method.where, problem, "DEP-14", "Return a bool, or make it an @action")
+
+
+def _check_trigger(method: Method, phase: Phase, beans: list[Candidate]) -> None:
+    _event_wanted_by(method, "DEP-05")
+    for declared, planned in zip(method.parameters[1:], phase.parameters[1:], strict=True):
+        is_bean = any(bean.matches(planned.wanted) for bean in beans)
+        if isinstance(planned.supply, Unresolvable) and not is_bean:
+            problem = f"a {planned.wanted} could only be a second event"
+            remedy = "Deploy one as a bean, or make the parameter optional"
+            raise refusal(declared.where, problem, "DEP-05", remedy)
+
+
+def _event_wanted_by(method: Method, rule: str) -> Wanted:
+    remedy = "Take the event, annotated with its class, as the first parameter"
+    if not method.parameters:
+        raise refusal(method.where, "it has no event parameter", rule, remedy)
+    wanted = wanted_by(method.parameters[0])
+    if not wanted.classes or {LargeLanguageModel, Events} & set(wanted.classes):
+        raise refusal(method.parameters[0].where, "it can't be an event", rule, remedy)
+    return wanted
+
+
+def _plan_observer(bean: Bean, method: Method) -> Observer:
+    if not bean.is_application_scoped:  # EVT-06
+        problem = "outside a workflow there is no instance to observe with"
+        raise refusal(method.where, problem, "DEP-12", "Make the class @application_scoped")
+    if len(method.parameters) > 1:
+        problem = "an observer takes only the event"
+        raise refusal(method.parameters[1].where, problem, "EVT-05", "Ask in the constructor")
+    return Observer(bean, _event_wanted_by(method, "EVT-05"), method.positional_function())

@@ -1,0 +1,92 @@
+"""What `deploy` makes of the components. `fire` only follows it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Literal
+
+from agentic_ref._matching import Wanted
+
+Function = Callable[..., Any]
+PhaseKind = Literal["trigger", "decision", "action", "outcome", "handle_exception"]
+
+
+class Builtin(Enum):
+    FACADE = "the facade"
+    EVENTS = "Events"
+
+
+@dataclass(frozen=True, slots=True)
+class Ready:
+    """A bean that was deployed as an instance."""
+
+    instance: object
+
+
+@dataclass(frozen=True, slots=True)
+class Default:
+    value: object
+
+
+@dataclass(frozen=True, slots=True)
+class Unresolvable:
+    message: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Bean:
+    """How to create and destroy the instances of a class, an agent's too."""
+
+    cls: type
+    is_application_scoped: bool
+    positional: tuple["Supply", ...]
+    keywords: Mapping[str, "Supply"]
+    has_constructor: bool
+    post_construct: tuple[Function, ...]
+    pre_destroy: tuple[Function, ...]
+
+
+Supply = Builtin | Ready | Bean | Default | Unresolvable
+"""Where an argument comes from when neither the event nor the state has it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    wanted: Wanted
+    supply: Supply
+    validate: Callable[[object], None] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    name: str
+    where: str
+    kind: PhaseKind
+    function: Function
+    """Takes the agent, then one argument for each parameter."""
+    parameters: tuple[Parameter, ...]
+    must_return_bool: bool
+    readers: Callable[[type], tuple[Wanted, ...]]
+    """What the agent's parameters want that this phase's result of some class may satisfy."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Agent:
+    name: str
+    description: str
+    bean: Bean = field(repr=False)
+    event: Wanted = field(repr=False)
+    phases: tuple[Phase, ...] = field(repr=False)
+    """The trigger, the steps in their order, and the outcome."""
+    handlers: Mapping[type, Phase] = field(repr=False)
+    async_phase: str | None = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Observer:
+    bean: Bean
+    event: Wanted
+    function: Function
+
+
+Receiver = Agent | Observer
