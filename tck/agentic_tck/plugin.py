@@ -1,0 +1,49 @@
+"""The pytest plugin. It registers options, and does nothing more until `--impl` asks."""
+
+from collections.abc import Generator
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("agentic-tck", "conformance to the agentic programming model").addoption
+    # `--impl` itself is not registered: that would crash every project that defines it later.
+    add(
+        "--tck-impl",
+        metavar="NAME",
+        help="the implementation to check: a module, module:object or an entry point; "
+        "--impl is short for it, unless another plugin owns that name",
+    )
+    add("--tck-profile", metavar="NAME", default="full", help="facade, core or full (the default)")
+    add("--tck-suite", metavar="NAME", action="append", help="run only this suite; repeatable")
+    add("--tck-rule", metavar="ID", action="append", help="run only this rule; repeatable")
+    add("--tck-strict", action="store_true", help="SHOULD failures fail the run too")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None]:
+    if not any(arg.partition("=")[0] in ("--impl", "--tck-impl") for arg in args):
+        return (yield)
+    from agentic_tck._plugin.startup import around_conftests
+
+    with around_conftests(early_config, parser, args):
+        return (yield)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.tck_impl is not None and not config.option.help:
+        from agentic_tck._plugin.activation import activate
+
+        activate(config)
+
+
+@pytest.fixture(scope="session")
+def impl(pytestconfig: pytest.Config) -> object:
+    """The implementation that --impl names. Without that option, the test is skipped."""
+    if pytestconfig.option.tck_impl is None:
+        pytest.skip("needs --impl")
+    from agentic_tck._plugin.activation import IMPLEMENTATION
+
+    return pytestconfig.stash[IMPLEMENTATION]

@@ -1,0 +1,108 @@
+"""The checks as pytest items, out of reach of the project's fixtures and file patterns."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from agentic_tck._catalogue import RULES, SUITE_OF
+from agentic_tck._checking.explanation import row
+from agentic_tck._checking.registry import Check
+from agentic_tck._checking.runner import Finding, run_check
+from agentic_tck._checking.scene import Settings
+from agentic_tck._report.model import Run
+
+FINDINGS = "tck_findings"
+"""The attribute of a test report that carries findings, from an xdist worker too."""
+
+
+def node_id(check: Check) -> str:
+    return f"agentic-tck/{SUITE_OF[check.rule]}::{check.id}"
+
+
+@dataclass(eq=False)
+class Collection:
+    checks: list[Check]
+    implementation: object
+    settings: Settings
+    run: Run
+    command: str
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            report.result[:0] = [
+                SuiteCollector.from_parent(
+                    collector,
+                    name=suite,
+                    nodeid=f"agentic-tck/{suite}",
+                    path=collector.path / "agentic-tck" / suite,
+                    checks=list(checks),
+                    collection=self,
+                )
+                for suite, checks in groupby(self.checks, lambda check: SUITE_OF[check.rule])
+            ]
+        return report
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, CheckItem) and call.when == "call" and item.findings is not None:
+            setattr(report, FINDINGS, [(found.rule, found.message) for found in item.findings])
+            excuses = [self._excuse(found) for found in item.findings]
+            if excuses and all(excuses):
+                report.outcome = "skipped"
+                report.wasxfail = "; ".join(excuses)
+        return report
+
+    def _excuse(self, finding: Finding) -> str:
+        """Why this finding doesn't fail the run, if it doesn't."""
+        if RULES[finding.rule].level == "SHOULD" and not self.run.strict:
+            return f"{finding.rule} is a SHOULD rule"
+        return ""
+
+
+class SuiteCollector(pytest.Collector):
+    def __init__(self, *, checks: list[Check], collection: Collection, **node: Any) -> None:
+        super().__init__(**node)
+        self.checks, self.collection = checks, collection
+        # A project's `filterwarnings = error` must not change the verdict.
+        self.add_marker(pytest.mark.filterwarnings("ignore"))
+
+    def collect(self) -> Iterator["CheckItem"]:
+        for check in self.checks:
+            yield CheckItem.from_parent(
+                self, name=check.id, nodeid=node_id(check), check=check, collection=self.collection
+            )
+
+
+class CheckItem(pytest.Item):
+    def __init__(self, *, check: Check, collection: Collection, **node: Any) -> None:
+        super().__init__(**node)
+        self.check, self.collection = check, collection
+        self.findings: list[Finding] | None = None
+        self.user_properties.append(("rule", check.rule))
+
+    def runtest(self) -> None:
+        collection = self.collection
+        rerun = row("rerun", f"{collection.command} --tck-rule={self.check.rule}")
+        self.findings = [
+            Finding(found.rule, f"{found.message}\n{rerun}")
+            for found in run_check(self.check, collection.implementation, collection.settings)
+        ]
+        if self.findings:
+            pytest.fail("\n\n".join(found.message for found in self.findings), pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        return str(excinfo.value) if self.findings else super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

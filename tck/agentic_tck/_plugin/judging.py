@@ -1,0 +1,60 @@
+"""Gathers the results of a run, and takes the exit status from its verdict."""
+
+from collections.abc import Iterable
+
+import pytest
+
+from agentic_tck._checking.explanation import printable
+from agentic_tck._checking.registry import Check
+from agentic_tck._checking.runner import Finding
+from agentic_tck._plugin.collection import FINDINGS, node_id
+from agentic_tck._report.model import Report, Run
+from agentic_tck._report.terminal import write_summary
+from agentic_tck._report.verdict import build_report
+
+
+class Judge:
+    def __init__(self, run: Run, checks: list[Check]) -> None:
+        self._run = run
+        self._checks = {node_id(check): check for check in checks}
+        self._selected: set[str] = set()
+        self._findings: dict[str, list[Finding]] = {}
+        self._interrupted = False
+        self._report: Report | None = None
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._select(item.nodeid for item in session.items)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        self._select(ids)
+
+    def _select(self, node_ids: Iterable[str]) -> None:
+        self._selected.update(self._checks[key].id for key in node_ids if key in self._checks)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        check = self._checks.get(report.nodeid)
+        if check is None:
+            return
+        findings = [Finding(*found) for found in getattr(report, FINDINGS, ())]
+        if report.failed and not findings:  # a crashed worker, or another plugin's failure
+            findings = [Finding(check.rule, printable(report.longreprtext))]
+        if findings or hasattr(report, FINDINGS):
+            # The first failure stays, should another plugin run the check again until it passes.
+            self._findings[check.id] = self._findings.get(check.id) or findings
+
+    def pytest_keyboard_interrupt(self) -> None:
+        self._interrupted = True
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        finished = not self._interrupted and self._selected <= self._findings.keys()
+        self._report = build_report(self._run, self._checks.values(), self._findings, finished)
+        passed = finished and self._findings and not self._report.blocking_rules
+        # A run that pytest fails for its own reasons, a user's test for one, stays failed.
+        if not (passed or session.exitstatus or session.config.option.collectonly):
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self._report is not None and not terminalreporter.config.option.collectonly:
+            write_summary(self._report, terminalreporter)

@@ -1,0 +1,55 @@
+"""Finds the implementation that `--impl` names."""
+
+import pkgutil
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from agentic_tck._catalogue import CAPABILITIES
+from agentic_tck._checking.expectations import describe
+from agentic_tck._checking.explanation import printable
+
+ENTRY_POINT_GROUP = "agentic_tck.impl"
+
+
+def load_implementation(name: str, folder: Path) -> object:
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    try:
+        return pkgutil.resolve_name(_target_of(name))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # an exit or a skip at import is no better than a crash
+        raise ValueError(
+            printable(f"can't load the implementation {name!r}: {describe(error)}")
+            + f"\nName a module, module:object, or an entry point in {ENTRY_POINT_GROUP}."
+        ) from None
+
+
+def _target_of(name: str) -> str:
+    # Entry points come first: a folder of the same name would import as an empty namespace.
+    entries = metadata.entry_points(group=ENTRY_POINT_GROUP, name=name)
+    target = next((entry.value for entry in entries), name)
+    # With the colon, a failing import is not mistaken for a missing attribute.
+    return target if ":" in target else f"{target}:"
+
+
+def capabilities_of(implementation: object) -> tuple[str, ...]:
+    declared = getattr(implementation, "__tck_capabilities__", ())
+    if not hasattr(declared, "__iter__") or any(name not in CAPABILITIES for name in declared):
+        raise ValueError(
+            f"__tck_capabilities__ is {printable(describe(declared))}; "
+            f"make it a collection holding any of {CAPABILITIES}"
+        )
+    return tuple(name for name in CAPABILITIES if name in declared)
+
+
+def version_of(name: str, implementation: object) -> str | None:
+    """Its `__version__`, else that of the distribution named like its top-level package."""
+    declared = getattr(implementation, "__version__", None)
+    if declared is not None:
+        return printable(str(declared))
+    for entry in metadata.entry_points(group=ENTRY_POINT_GROUP, name=name):
+        return entry.dist.version if entry.dist else None
+    package = name.partition(":")[0].partition(".")[0]
+    return next((found.version for found in metadata.distributions(name=package)), None)

@@ -1,0 +1,83 @@
+"""The one model of a run's result, from which every rendering is made."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agentic_tck._catalogue import Level
+
+CheckStatus = Literal["passed", "failed", "known-failure", "not-run"]
+Status = Literal["passed", "failed", "known-failure", "not-applicable", "not-run"]
+Verdict = Literal["conformant", "not-conformant", "incomplete"]
+
+
+class Implementation(BaseModel, frozen=True):
+    name: str
+    version: str | None = None
+    capabilities: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.version}" if self.version else self.name
+
+
+class CheckResult(BaseModel, frozen=True):
+    id: str
+    status: CheckStatus
+    message: str | None = None
+
+
+class RuleResult(BaseModel, frozen=True):
+    id: str
+    suite: str
+    level: Level
+    status: Status
+    checks: tuple[CheckResult, ...]
+
+    @property
+    def is_broken(self) -> bool:
+        return self.status in ("failed", "known-failure")
+
+
+class Tally:
+    """The statuses of some rules. Those that don't apply are outside `total`."""
+
+    def __init__(self, rules: Iterable[RuleResult]) -> None:
+        self.counts = Counter(rule.status for rule in rules)
+        self.passed = self.counts["passed"]
+        self.total = self.counts.total() - self.counts["not-applicable"]
+
+    def __str__(self) -> str:
+        return f"{self.passed}/{self.total}"
+
+
+class Run(BaseModel, frozen=True):
+    """What was checked, and how."""
+
+    implementation: Implementation
+    profile: str
+    strict: bool = False
+
+
+class Report(Run, frozen=True):
+    verdict: Verdict
+    rules: tuple[RuleResult, ...]
+
+    @property
+    def suites(self) -> list[str]:
+        return list(dict.fromkeys(rule.suite for rule in self.rules))
+
+    @property
+    def blocking_rules(self) -> list[RuleResult]:
+        """The failures that fail the run."""
+        failed = (rule for rule in self.rules if rule.status == "failed")
+        return [rule for rule in failed if rule.level == "MUST" or self.strict]
+
+    def tally(self, level: Level | None = None, suite: str | None = None) -> Tally:
+        return Tally(
+            rule
+            for rule in self.rules
+            if level in (None, rule.level) and suite in (None, rule.suite)
+        )

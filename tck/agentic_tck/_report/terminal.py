@@ -1,0 +1,53 @@
+"""The closing table of a run."""
+
+import textwrap
+
+import pytest
+
+from agentic_tck._report.model import Report, Tally
+
+_COLOURS = {"conformant": "green", "not-conformant": "red", "incomplete": "yellow"}
+
+
+def write_summary(report: Report, terminal: pytest.TerminalReporter) -> None:
+    # pytest prints only what fails the run, and a reader wants to see these as well.
+    for rule in report.rules:
+        if rule.status == "failed" and rule.level == "SHOULD" and not report.strict:
+            first = next(check for check in rule.checks if check.status == "failed")
+            terminal.write_sep("_", f"{first.id} (does not fail the run)", yellow=True)
+            terminal.write_line(first.message or "")
+    terminal.write_sep("=", f"agentic-tck: {report.implementation.title}, profile {report.profile}")
+    terminal.write_line(_row("suite", "MUST", "SHOULD", ""), bold=True)
+    for suite in report.suites:
+        must, should = (_cell(report.tally(level, suite)) for level in ("MUST", "SHOULD"))
+        terminal.write_line(_row(suite, must, should, _remark(report, suite)))
+    terminal.write_line(
+        f"{report.verdict}: {report.tally('MUST')} MUST and {report.tally('SHOULD')} SHOULD "
+        "rules passed",
+        bold=True,
+        **{_COLOURS[report.verdict]: True},
+    )
+
+
+def _cell(tally: Tally) -> str:
+    return str(tally) if tally.total else "-"
+
+
+def _row(suite: str, must: str, should: str, remark: str) -> str:
+    start = f"{suite:<14}{must:>6}{should:>8}  "
+    return textwrap.fill(
+        start + remark, 100, subsequent_indent=" " * len(start), break_on_hyphens=False
+    )
+
+
+def _remark(report: Report, suite: str) -> str:
+    tally = report.tally(suite=suite)
+    if not tally.total:
+        return "not applicable"
+    remarks = []
+    for status in ("failed", "known-failure"):
+        if ids := [r.id for r in report.rules if r.suite == suite and r.status == status]:
+            remarks.append(f"{status}: {' '.join(ids)}")
+    if tally.counts["not-run"]:
+        remarks.append(f"{tally.counts['not-run']} not run")
+    return "; ".join(remarks)
