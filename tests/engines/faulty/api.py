@@ -1,0 +1,106 @@
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+from ..minimal import ManagedAgents
+from ..plain import Engine
+from .registry import fault
+
+
+@fault("API-01")
+class LacksPriority(Engine):
+    """Does not export `priority`."""
+
+    @property
+    def priority(self):
+        raise AttributeError("priority")
+
+
+@fault("API-01")
+class LacksDeclaredOpenAIModel(Engine):
+    """Declares the capability "openai" and does not export `openai_model`."""
+
+    @property
+    def openai_model(self):
+        raise AttributeError("openai_model")
+
+
+@fault("API-02")
+class MutableResult(Engine):
+    """Lets a Result's fields be assigned."""
+
+    @dataclass
+    class Result:
+        success: bool
+        details: object = None
+
+
+@fault("API-02")
+class ResultEqualByIdentity(Engine):
+    """Has a Result that equals only itself."""
+
+    @dataclass(frozen=True, eq=False)
+    class Result:
+        success: bool
+        details: object = None
+
+
+@fault("API-03")
+class ViolationIsValueError(Engine):
+    """Derives ConstraintViolationException from ValueError."""
+
+    class ConstraintViolationException(ValueError):
+        pass
+
+
+@fault("API-03")
+class ResolutionIsDeploymentError(Engine):
+    """Derives ResolutionException from DeploymentException."""
+
+    class ResolutionException(Engine.DeploymentException):
+        pass
+
+
+@fault("API-03")
+class LLMExceptionNeedsStatus(Engine):
+    """Has an LLMException that can't be built from a text alone."""
+
+    class LLMException(Exception):
+        def __init__(self, text, status):
+            super().__init__(text)
+            self.status = status
+
+    def error(self, cls, message):
+        return cls(message, None) if cls is self.LLMException else cls(message)
+
+
+@fault("API-04")
+class LowersWholeName(Engine):
+    """Puts all of the default name in lower case."""
+
+    def default_name(self, class_name):
+        return class_name.lower()
+
+
+@fault("API-04")
+class DescribesByDocstring(Engine):
+    """Takes the class's docstring as the default description."""
+
+    def agent_description(self, cls):
+        return super().agent_description(cls) or cls.__doc__ or ""
+
+
+@fault("API-04")
+class ListsBeansAsAgents(Engine):
+    """Lists bean classes in `runtime.agents` too."""
+
+    def list_agents(self, runtime):
+        return super().list_agents(runtime) + [
+            SimpleNamespace(name=self.default_name(bean.cls.__name__), description="")
+            for bean in runtime.beans
+            if bean.scope != "ready"
+        ]
+
+
+@fault("API-05")
+class OnlyRuntimeConstructsAgents(ManagedAgents, Engine):
+    """Keeps a unit test from constructing an agent."""
