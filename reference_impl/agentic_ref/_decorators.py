@@ -1,5 +1,6 @@
 """The decorators. Each leaves a mark and returns what it was given (API-05); `deploy` judges."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar, overload
@@ -23,7 +24,9 @@ class Mark:
 
 def marks_of(target: object) -> tuple[Mark, ...]:
     """The target's own marks: a class does not inherit those of its bases (SCO-01, DEP-15)."""
-    marks: tuple[Mark, ...] = getattr(target, "__dict__", {}).get(_MARKS, ())
+    # Statically, since a class may hold lazy proxies and mocks that answer to any name.
+    inherited = isinstance(target, type) and _MARKS not in vars(target)
+    marks: tuple[Mark, ...] = () if inherited else inspect.getattr_static(target, _MARKS, ())
     return marks
 
 
@@ -35,7 +38,7 @@ def _marking(mark: Mark, target: Any = None, *, on_class: bool = False) -> Any:
     """Mark the target or, with none yet, return the decorator that will."""
     if target is None:
         return lambda target: _marking(mark, target, on_class=on_class)
-    where = getattr(target, "__qualname__", repr(target))
+    where = getattr(target, "__qualname__", f"@{mark.decorator}({target!r})")
     if not callable(target) or isinstance(target, type) != on_class:
         kind = "class" if on_class else "plain method"
         remedy = f"Put it on a {kind}, and give any options by keyword"

@@ -58,7 +58,7 @@ class Method:
 def decorated_methods(cls: type) -> list[Method]:
     """In order of declaration, those of bases first (FLOW-03, FLOW-07, FLOW-11)."""
     methods: dict[str, Method] = {}
-    for owner in reversed(cls.__mro__):
+    for owner in reversed(cls.__mro__[:-1]):
         for name, member in vars(owner).items():
             where = f"{cls.__name__}.{name}"
             if isinstance(member, staticmethod | classmethod) and marks_of(member.__func__):
@@ -85,7 +85,7 @@ def in_running_order(cls: type, methods: list[Method]) -> list[Method]:
     steps = [method for method in methods if any(map(method.has, _STEP_DECORATORS))]
     unordered = [step for step in steps if step.order is None]
     if 0 < len(unordered) < len(steps):
-        problem = f"beside ordered steps it has {_listed(unordered, 'without an order')}"
+        problem = f"some steps have an order, but not {', '.join(it.name for it in unordered)}"
         remedy = "Give `order` or @priority to every step, or to none"
         raise refusal(cls.__name__, problem, "DEP-04", remedy)
     steps.sort(key=lambda step: step.order or 0)  # stable, so equals stay as declared (FLOW-04)

@@ -1,6 +1,7 @@
 """The rules as data, read from `rules.toml`, and the profiles that group them."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Collection
 from importlib.resources import files
@@ -60,5 +61,6 @@ def look_up(name: str, among: Collection[str], kind: str) -> str:
     wanted = name.strip().casefold()
     if wanted in spellings:
         return spellings[wanted]
-    (nearest,) = difflib.get_close_matches(wanted, spellings, n=1, cutoff=0)
+    padded = re.sub(r"\W?(?<!\d)(\d)$", r"-0\1", wanted)  # RES-3 is nearer to RES-03 than RES-13
+    (nearest,) = difflib.get_close_matches(padded, spellings, n=1, cutoff=0)
     raise ValueError(f"unknown {kind} {name!r}; the nearest is {spellings[nearest]}")

@@ -33,10 +33,14 @@ if TYPE_CHECKING:
     class ConstraintViolationException(Exception): ...
 
 
+class _Missing(CheckFailed, AttributeError):
+    """An `AttributeError` too, for an engine that probes the members of a deployed module."""
+
+
 def __getattr__(name: str) -> Any:
     if name.startswith("__"):  # tools that inspect modules probe for these
         raise AttributeError(name)
     try:
         return getattr(current_scene().implementation, name)
     except AttributeError:
-        raise CheckFailed(f"the implementation exports `{name}`", "no such name") from None
+        raise _Missing(f"the implementation exports `{name}`", "no such name") from None

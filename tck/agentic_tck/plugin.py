@@ -18,6 +18,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--tck-suite", metavar="NAME", action="append", help="run only this suite; repeatable")
     add("--tck-rule", metavar="ID", action="append", help="run only this rule; repeatable")
     add("--tck-strict", action="store_true", help="SHOULD failures fail the run too")
+    add(
+        "--tck-timeout",
+        metavar="SECONDS",
+        type=float,
+        default=30.0,
+        help="the limit for one check, or for one generated case (default: %(default)g)",
+    )
 
 
 @pytest.hookimpl(wrapper=True)

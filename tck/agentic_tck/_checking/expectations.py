@@ -25,7 +25,8 @@ def describe(value: object) -> str:
         text = repr(value)
     except Exception:
         text = f"<{type(value).__name__} object>"
-    text = re.sub(r"[\w.]+\.<locals>\.| at 0x[0-9a-fA-F]+", "", text)
+    text = text[: 2 * _LONGEST_TEXT]
+    text = re.sub(r"\b[\w.]+\.<locals>\.|agentic_tck\.(?:\w+\.)+| at 0x[0-9a-fA-F]+", "", text)
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
 
 

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from agentic_tck._catalogue import RULES
+from agentic_tck._catalogue import RULES, Rule
 from agentic_tck._checking.driving import PROGRAM_PREFIX
 from agentic_tck._checking.expectations import describe
 from agentic_tck._checking.registry import Check
@@ -19,19 +19,26 @@ _LABEL_WIDTH = 10
 
 def explain(check: Check, scene: Scene, error: BaseException) -> str:
     rule = RULES[check.rule]
-    heading = f"{rule.id} ({rule.level})  "
     if not isinstance(error, CheckFailed):
         error = CheckFailed("no exception", f"raises {describe(error)}{_origin(error)}")
     case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, scene))
     rows = {"case": case, "about": error.about, "expected": error.expected, "got": error.got}
     text = "\n\n".join(
         [
-            textwrap.fill(heading + rule.text, _WIDTH, subsequent_indent=" " * len(heading)),
+            heading_of(rule),
             textwrap.indent("\n\n".join(_sources(check, scene)), "    "),
             "\n".join(row(label, value) for label, value in rows.items() if value),
         ]
     )
     return printable(text)
+
+
+def heading_of(rule: Rule) -> str:
+    start = f"{rule.id} ({rule.level})  "
+    text = re.sub(r"`.*?`", lambda code: code[0].replace(" ", "\0"), rule.text)  # keeps code whole
+    return textwrap.fill(start + text, _WIDTH, subsequent_indent=" " * len(start)).replace(
+        "\0", " "
+    )
 
 
 def row(label: str, text: str) -> str:
@@ -56,7 +63,10 @@ def _sources(check: Check, scene: Scene) -> list[str]:
     texts += map(_source_of, dict.fromkeys(base for cls in classes for base in _lineage(cls)))
     if scene.last_call:
         texts.append(scene.last_call())
-    return [_tidy(text) for text in texts or [_source_of(check.body)]]
+    own_source = (
+        () if texts else (re.sub(r"(?s)^@check.*?\n(?=(async )?def)", "", _source_of(check.body)),)
+    )
+    return [_tidy(text) for text in (*texts, *own_source)]
 
 
 def _lineage(cls: type) -> Iterator[type]:

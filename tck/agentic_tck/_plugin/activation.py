@@ -27,6 +27,8 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
     profile = look_up(options.tck_profile, PROFILES, "profile")
     chosen_suites = [look_up(name, SUITES, "suite") for name in options.tck_suite or ()]
     chosen_rules = [look_up(name, RULES, "rule") for name in options.tck_rule or ()]
+    if not 0 < options.tck_timeout <= 86_400:
+        raise ValueError("--tck-timeout takes seconds, above 0 and up to 86400")
 
     implementation = load_implementation(options.tck_impl, config.invocation_params.dir)
     config.stash[IMPLEMENTATION] = implementation
@@ -49,7 +51,9 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
     )
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         config.args = []
-    collection = Collection(selected, implementation, Settings(suites), run, _command(config))
+    collection = Collection(
+        selected, implementation, Settings(suites, options.tck_timeout), run, _command(config)
+    )
     config.pluginmanager.register(collection, "agentic-tck-collection")
     if not hasattr(config, "workerinput"):  # under xdist, the controller alone judges
         config.pluginmanager.register(Judge(run, checks), "agentic-tck-judge")

@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+import warnings
 from importlib import metadata
 from pathlib import Path
 
@@ -16,7 +17,8 @@ def load_implementation(name: str, folder: Path) -> object:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:
-        return pkgutil.resolve_name(_target_of(name))
+        with warnings.catch_warnings(action="ignore"):  # whatever the project's filters say
+            return pkgutil.resolve_name(_target_of(name))
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # an exit or a skip at import is no better than a crash

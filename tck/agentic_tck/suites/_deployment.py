@@ -2,8 +2,7 @@
 
 import re
 import typing
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -26,13 +25,8 @@ _BYSTANDER = """
 """
 
 
-@contextmanager
-def defined(source: str, trace: Trace, **names: object) -> Iterator[ModuleType]:
-    with program(source, trace=trace, typing=typing, **_TYPING_NAMES, **names) as module:
-        # An implementation may probe a deployed module's members, and the kit's `impl` takes
-        # a missing attribute for a missing export.
-        vars(module)["impl"] = current_scene().implementation
-        yield module
+def defined(source: str, trace: Trace, **names: object) -> AbstractContextManager[ModuleType]:
+    return program(source, trace=trace, typing=typing, **_TYPING_NAMES, **names)
 
 
 def deployed_from(module: ModuleType, components: str) -> AbstractContextManager[Any]:

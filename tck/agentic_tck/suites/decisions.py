@@ -115,6 +115,30 @@ def a_failed_result_stops(answer: Answer, place: int) -> None:
     expect_stops(answer, place)
 
 
+def after_a_decision(answer: Answer) -> Sketch:
+    """A workflow whose second decision gives this answer."""
+    second = decision("decide_again").returning(*answer)
+    return Sketch(trigger(), decision(), second, action(), outcome()).fire()
+
+
+@check("DEC-01")
+def true_proceeds_to_another_decision() -> None:
+    after_a_decision(("True", "bool")).expect("start", "decide", "decide_again", "act", "finish")
+
+
+@check("DEC-02")
+def false_stops_at_a_later_decision() -> None:
+    after_a_decision(("False", "bool")).expect("start", "decide", "decide_again")
+
+
+@check("DEC-06")
+def the_object_of_every_decision_is_kept() -> None:
+    note, receipt = Note(), Receipt()
+    earlier = producing("decision", "note"), producing("decision", "receipt", "Receipt")
+    phases = asking("outcome", "first: Note, second: Receipt", *earlier)
+    Sketch(*phases, note=note, receipt=receipt).fire().expect_given(first=note, second=receipt)
+
+
 @check("DEC-05", details={"object": Note("details"), **FALSY, "false": False})
 def details_enter_the_state(details: object) -> None:
     phases = asking("outcome", "value: Details", producing("details", "details", name="decide"))

@@ -220,6 +220,14 @@ def a_handler_that_does_not_run_needs_no_arguments() -> None:
     sketch.fire().expect("start", "recover")
 
 
+@check("EXC-01")
+def the_exception_is_dispatched_and_not_its_cause() -> None:
+    error = Trouble()
+    phases = trigger(), action().raising("error from OtherTrouble()")
+    sketch = Sketch(*phases, handler("OtherTrouble", "on_cause"), handler(), error=error)
+    sketch.fire().expect("start", "act", call("recover", caught=error))
+
+
 @check("EXC-09", errors=["distinct", "same-object"])
 def one_handler_serves_a_failure_in_every_phase(errors: str) -> None:
     phases = [trigger(), decision(), action(), outcome()]
@@ -227,6 +235,13 @@ def one_handler_serves_a_failure_in_every_phase(errors: str) -> None:
     failing = [phase.raising(f"errors[{index}]") for index, phase in enumerate(phases)]
     calls = [(call(p.name), call("recover", caught=e)) for p, e in zip(phases, raised, strict=True)]
     Sketch(*failing, handler(), errors=raised).fire().expect(*itertools.chain(*calls))
+
+
+@check("EXC-09")
+def an_earlier_choice_of_handler_does_not_stick() -> None:
+    steps = action("fail").raising("Trouble()"), action("fail_deep").raising("DeepTrouble()")
+    sketch = Sketch(trigger(), *steps, *handlers_for(("DeepTrouble", "Trouble")))
+    expect_handlers(sketch.fire(), "on_Trouble", "on_DeepTrouble")
 
 
 @check("EXC-09")
@@ -250,11 +265,11 @@ def each_workflow_dispatches_its_own_failure_or_none() -> None:
                 raise DeepTrouble if event.label == "deep" else Trouble
 
         @impl.handle_exception
-        def on_any(self, caught: Trouble) -> None:
+        def on_deep(self, caught: DeepTrouble) -> None:
             trace()
 
         @impl.handle_exception
-        def on_deep(self, caught: DeepTrouble) -> None:
+        def on_any(self, caught: Trouble) -> None:
             trace()
 
     with deployed(Sample) as runtime:

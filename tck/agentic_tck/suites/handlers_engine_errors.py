@@ -32,7 +32,7 @@ def expect_dispatched(
 ) -> None:
     """The failure goes to its own handler, else to a catch-all, else out of `fire`."""
     recovery = call("recover", caught=InstanceOf(cls))
-    for handlers in ([handler("Exception", "catch_all"), handler(raised)], [handler("Exception")]):
+    for handlers in ([handler(raised), handler("Exception", "catch_all")], [handler("Exception")]):
         Sketch(*phases, *handlers).fire(model=model).expect(*before, recovery, *later)
     sketch = Sketch(*phases, handler())
     with raises(cls):

@@ -259,6 +259,33 @@ def what_follows_waits_for_a_slow_phase(slow: str) -> None:
     expect(when_fire_returned, expected, "the log when fire returned")
 
 
+@check("FLOW-06")
+def steps_of_equal_order_take_turns() -> None:
+    log: list[str] = []
+    overlap = Meeting(2)
+
+    def work() -> None:
+        log.append("begins")
+        overlap.linger()
+        log.append("ends")
+
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping) -> None: ...
+
+        @impl.action(order=1)
+        def act(self) -> None:
+            work()
+
+        @impl.action(order=1)
+        def act_too(self) -> None:
+            work()
+
+    fire(Sample)
+    expect(log, ["begins", "ends"] * 2, "the two steps, in either order")
+
+
 @check("FLOW-09")
 def methods_without_a_decorator_are_never_called() -> None:
     names = ["trigger", "decision", "action", "outcome", "run", "close", "post_construct"]

@@ -2,7 +2,8 @@
 
 from itertools import product
 
-from agentic_tck._checking.toolkit import RecordingModel, check, deployed, raises
+from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.toolkit import RecordingModel, check, deployed, fire, impl, raises
 from agentic_tck.suites._prompts import (
     TOKEN,
     expect_begins_filled,
@@ -33,6 +34,21 @@ class Prompt(str): ...
 )
 def prompt_is_sent_unchanged(prompt: str) -> None:
     expect_filled(sent(prompt), [prompt], [])
+
+
+@check("PH-01", needs="conversation")
+def prompt_is_last_after_earlier_exchanges_too() -> None:
+    model = RecordingModel()
+
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
+            llm.query("Name a fruit.")
+            llm.query("Name another.")
+
+    fire(Sample, model=model)
+    expect_filled(last_request(model), ["Name another."], [])
 
 
 @check("PH-02", count=[1, 2, 3, 12, 300])

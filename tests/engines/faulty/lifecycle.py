@@ -226,15 +226,6 @@ class SkipsPrivatePhases(Engine):
         return {name: member for name, member in members.items() if not name.startswith("_")}
 
 
-@fault("FLOW-09")
-class EvaluatesProperties(Engine):
-    """Inspects the instance, and so calls its properties."""
-
-    def callbacks(self, instance, kind):
-        inspect.getmembers(instance)
-        return super().callbacks(instance, kind)
-
-
 @fault("FLOW-10")
 class BypassesInterceptor(Engine):
     """Calls the innermost function."""

@@ -1,0 +1,55 @@
+"""The examples in the README and the docs run, and their links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
+
+
+WITH_EXAMPLES = [page for page in PAGES if blocks(page, "python") and page.name != "rules.md"]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_a_pages_examples_run_as_one_module(kit, pytester, page):
+    """Top-level code runs on import, and `test_` functions run as tests."""
+    source = "\n\n".join(blocks(page, "python"))
+    pytester.makepyfile(test_page=f"{source}\n\ndef test_imported(): assert __name__")
+    assert kit().ret == 0
+
+
+def test_the_example_in_the_rules_runs():
+    (source,) = blocks(ROOT / "docs/rules.md", "python")
+    setting = """
+from types import SimpleNamespace
+from pydantic import BaseModel
+class RefundRequest(BaseModel): order: str; amount: int
+class Risk(BaseModel): level: str
+class Receipt: ...
+class Ledger:
+    paid = []
+    def refund(self, request): self.paid.append(request.order); return Receipt()
+my_model = SimpleNamespace(complete=lambda messages, schema: '{"level": "low"}')
+"""
+    namespace = {}
+    exec(setting + source.replace("mypkg", "agentic_ref"), namespace)
+    assert namespace["Ledger"].paid == ["A-17"]
+
+
+def test_the_readme_shows_the_real_closing_table(kit):
+    table = next(block for block in blocks(ROOT / "README.md", "text") if "SHOULD" in block)
+    kit("--impl=reference_impl", "-q").stdout.fnmatch_lines(
+        table.splitlines()[1:], consecutive=True
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,25 @@
+"""The kit as a new user gets it: built, and installed into a new environment."""
+
+import subprocess
+import sys
+
+
+def test_the_wheel_runs_the_kit_in_an_empty_folder(root, tmp_path):
+    def run(*command, cwd=tmp_path):
+        done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    uv = (sys.executable, "-m", "uv", "-q")
+    run(*uv, "build", "--wheel", "--out-dir", "dist", root)
+    run(*uv, "venv", "--python", sys.executable, "venv")
+    (wheel,) = (tmp_path / "dist").glob("*.whl")
+    run(*uv, "pip", "install", "--python", "venv", "-c", root / "requirements/dev.lock", wheel)
+    (tmp_path / "empty").mkdir()
+    output = run(
+        tmp_path / "venv/bin/pytest",
+        "--impl=reference_impl",
+        "--tck-strict",
+        cwd=tmp_path / "empty",
+    )
+    assert "\nconformant: " in output
