@@ -126,7 +126,7 @@ class LargeLanguageModel:
             raise LLMException(f"the model failed: {error!r}") from error
         if not isinstance(reply, str):
             raise LLMException(f"the model returned a {type(reply).__name__}, not a str")
-        return reply
+        return str.__str__(reply)  # plain text, whatever a subclass carries
 
 
 async def _complete(model: Model, request: list[Message], schema: Schema | None) -> object:

@@ -7,6 +7,7 @@ from typing import Self
 
 from agentic_ref._calling import Caller, DirectCaller, LoopCaller, run_now
 from agentic_ref._deployment import plan_receivers
+from agentic_ref._errors import worded
 from agentic_ref._events import Events
 from agentic_ref._facade import LargeLanguageModel, Model
 from agentic_ref._plan import Agent, Receiver
@@ -48,8 +49,10 @@ class Runtime:
         """Destroy the application-scoped instances. Inside an event loop, prefer `aclose`."""
         callbacks = (callback for bean in self._scope.beans for callback in bean.pre_destroy)
         if any(inspect.iscoroutinefunction(inspect.unwrap(callback)) for callback in callbacks):
-            with closing(self.aclose()) as closer:
-                asyncio.run(closer)
+            if asyncio._get_running_loop():
+                problem, remedy = "a pre_destroy is async", "Use `await runtime.aclose()` here"
+                raise RuntimeError(worded("close", problem, "SCO-09", remedy))
+            asyncio.run(self.aclose())
         else:
             run_now(self._close(DirectCaller()))
 
