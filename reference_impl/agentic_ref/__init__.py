@@ -23,8 +23,18 @@ from agentic_ref._errors import (
 )
 from agentic_ref._events import Events
 from agentic_ref._facade import LargeLanguageModel, Model
+from agentic_ref._models import (
+    ScriptedModel,
+    anthropic_model,
+    langchain_model,
+    model_from_env,
+    openai_model,
+)
 from agentic_ref._runtime import Runtime, deploy
+from agentic_ref._usage import Reply
 from agentic_ref._validation import Valid
+
+__tck_capabilities__ = ("async", "openai")
 
 __all__ = [
     "ConstraintViolationException",
@@ -33,17 +43,23 @@ __all__ = [
     "LLMException",
     "LargeLanguageModel",
     "Model",
+    "Reply",
     "ResolutionException",
     "Result",
     "Runtime",
+    "ScriptedModel",
     "Valid",
     "action",
     "agent",
+    "anthropic_model",
     "application_scoped",
     "decision",
     "deploy",
     "handle_exception",
+    "langchain_model",
+    "model_from_env",
     "observes",
+    "openai_model",
     "outcome",
     "post_construct",
     "pre_destroy",

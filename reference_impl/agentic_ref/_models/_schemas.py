@@ -1,0 +1,70 @@
+"""A result type's JSON Schema, in the subset that providers can enforce.
+
+Limits such as `minimum` are left out. The prompt has the whole schema, and the facade validates.
+"""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, NamedTuple
+
+from agentic_ref._models._wire import Json
+
+_KEPT = ("type", "title", "description", "enum", "const", "required")
+_FORMATS = ("date", "date-time", "duration", "email", "time", "uuid")
+_INEXPRESSIBLE = ("allOf", "patternProperties", "prefixItems")
+
+
+class Enforceable(NamedTuple):
+    schema: Json
+    requires_every_property: bool
+
+
+class _Inexpressible(Exception):
+    pass
+
+
+def enforceable(schema: Json | None) -> Enforceable | None:
+    """`None` unless the root is an object, and closing every object loses no answer."""
+    if schema is None or schema.get("type") != "object":
+        return None
+    closer = _Closer()
+    try:
+        closed = closer.close(schema, "#")
+        for name, definition in schema.get("$defs", {}).items():
+            closed.setdefault("$defs", {})[name] = closer.close(definition, f"#/$defs/{name}")
+        closer.references.prepare()
+    except (_Inexpressible, CycleError):
+        return None
+    return Enforceable(closed, closer.requires_every_property)
+
+
+class _Closer:
+    def __init__(self) -> None:
+        self.references: TopologicalSorter[str] = TopologicalSorter()
+        self.requires_every_property = True
+
+    def close(self, node: Any, owner: str) -> Json:
+        if not isinstance(node, dict) or any(keyword in node for keyword in _INEXPRESSIBLE):
+            raise _Inexpressible
+        if "$ref" in node:
+            self.references.add(owner, node["$ref"])
+            return {"$ref": node["$ref"]}  # strict mode allows nothing beside it
+        closed = {keyword: node[keyword] for keyword in _KEPT if keyword in node}
+        if node.get("format") in _FORMATS:
+            closed["format"] = node["format"]
+        if choices := node.get("anyOf") or node.get("oneOf"):
+            closed["anyOf"] = [self.close(choice, owner) for choice in choices]
+        elif "type" not in node:
+            raise _Inexpressible
+        elif node["type"] == "array":
+            closed["items"] = self.close(node.get("items"), owner)
+        elif node["type"] == "object":
+            closed |= self._close_object(node, owner)
+        return closed
+
+    def _close_object(self, node: Json, owner: str) -> Json:
+        if "properties" not in node or node.get("additionalProperties", False) is not False:
+            raise _Inexpressible  # a mapping, which only `{}` would satisfy once closed
+        properties = {name: self.close(it, owner) for name, it in node["properties"].items()}
+        required = node.get("required", [])
+        self.requires_every_property &= set(properties) <= set(required)
+        return {"properties": properties, "required": required, "additionalProperties": False}

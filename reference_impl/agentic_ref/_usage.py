@@ -1,0 +1,23 @@
+"""A model's text, with what it cost."""
+
+from typing import Self
+
+
+class Reply(str):
+    """The text of a reply. Its attributes are `None` where the provider did not say."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    model: str | None
+
+    def __new__(
+        cls,
+        text: str = "",
+        *,
+        input_tokens: int | None = None,
+        output_tokens: int | None = None,
+        model: str | None = None,
+    ) -> Self:
+        reply = super().__new__(cls, text)
+        reply.input_tokens, reply.output_tokens, reply.model = input_tokens, output_tokens, model
+        return reply
