@@ -1,0 +1,106 @@
+"""What goes over the wire, and which text comes back."""
+
+from dataclasses import replace
+
+from agentic_tck._checking.toolkit import check, expect, expect_that
+from agentic_tck.suites._history import Turn, expect_history
+from agentic_tck.suites._provider import (
+    API_KEY,
+    MODEL,
+    PROMPT,
+    Client,
+    Crate,
+    check_both_ways,
+    connected,
+    json_body,
+    messages_of,
+)
+from agentic_tck.suites._provider_answers import (
+    REPLY,
+    SUCCESS,
+    Answer,
+    Delivery,
+    choice,
+    completion,
+    response,
+)
+
+AWKWARD = '\n  "Crème" \\n 緑茶 \U0001f4e6 &amp; {0}\r\n\t'
+
+
+def expect_request(client: Client, *turns: Turn, key: str = API_KEY, model: str = MODEL) -> None:
+    """The latest request. Its method and path are those of the route, or it would be a mishap."""
+    arrivals = client.provider.arrivals
+    expect_that(bool(arrivals), "at least 1", len(arrivals), "requests")
+    headers = arrivals[-1].request.headers
+    media_type = headers.get("Content-Type", "").partition(";")[0].strip().lower()
+    expect(media_type, "application/json", "the request's Content-Type")
+    scheme, _, token = headers.get("Authorization", "").partition(" ")
+    expect((scheme.title(), token.strip()), ("Bearer", key), "the request's Authorization")
+    expect(json_body(arrivals[-1]).get("model"), model, "the request's `model`")
+    expect_history(messages_of(arrivals[-1]), turns)
+
+
+@check_both_ways("OAI-01")
+def query_is_posted_as_json(via: str) -> None:
+    with connected(via) as client:
+        for prompt in (PROMPT, AWKWARD):
+            client.provider.answers(SUCCESS)
+            expect(client.query(prompt), REPLY)
+            expect_request(client, Turn(prompt))
+        client.succeeds(Crate)
+        expect_request(client, Turn(PROMPT, typed=True))
+
+
+@check_both_ways("OAI-01", paths={"slash": ["/v1/"], "no-path": [""], "deep": ["/team/llm/v2"]})
+def path_is_added_to_the_base_url(via: str, paths: list[str]) -> None:
+    for path in paths:
+        with connected(via, path=path) as client:
+            client.succeeds()
+            expect_request(client, Turn(PROMPT))
+
+
+@check("OAI-01")
+def each_model_keeps_its_own_settings() -> None:
+    key, name = "other-key", "Org/Other-7B:q4"
+    with connected("query") as first, connected("query", api_key=key, model=name) as second:
+        first.succeeds()
+        second.succeeds()
+        expect_request(first, Turn(PROMPT))
+        expect_request(second, Turn(PROMPT), key=key, model=name)
+
+
+@check_both_ways("OAI-01")
+def whole_conversation_is_sent(via: str) -> None:
+    turns = [Turn("Count.", reply="Five."), Turn("Again.", reply="Six."), Turn("Again.")]
+    with connected(via, in_workflow=True) as client:
+        client.provider.answers(completion("Five."), completion("Six."))
+        client.converse(*(turn.prompt for turn in turns))
+        expect_request(client, *turns)
+
+
+@check_both_ways(
+    "OAI-01",
+    replies={
+        "text": [
+            (completion(AWKWARD), AWKWARD),
+            (replace(completion(AWKWARD), delivery=Delivery.CHUNKED), AWKWARD),
+            (completion('{"error": {"message": "No."}}'), '{"error": {"message": "No."}}'),
+            (completion("null"), "null"),
+        ],
+        "empty": [(completion(""), "")],
+        "several-choices": [
+            (response(choices=[choice(REPLY), choice("Seven, I think.", index=1)]), REPLY)
+        ],
+        "other-fields": [
+            (completion(REPLY, refusal=None, reasoning_content="Five?"), REPLY),
+            (response(choices=[choice(REPLY)], error=None, timings={"ms": 3}), REPLY),
+            (completion(REPLY, finish_reason=None), REPLY),
+        ],
+    },
+)
+def first_choice_is_the_reply(via: str, replies: list[tuple[Answer, str]]) -> None:
+    with connected(via) as client:
+        for answer, reply in replies:
+            client.provider.answers(answer)
+            expect(client.query(), reply)

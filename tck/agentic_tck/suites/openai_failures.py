@@ -1,0 +1,180 @@
+"""Answers that hold no reply, and what the exception says of them."""
+
+from dataclasses import replace
+from functools import partial
+
+from agentic_tck._checking.toolkit import check, expect, expect_that, impl, raises
+from agentic_tck.suites._provider import (
+    API_KEY,
+    Crate,
+    check_both_ways,
+    connected,
+    side_by_side,
+    ways,
+)
+from agentic_tck.suites._provider_answers import (
+    REPLY,
+    SUCCESS,
+    Answer,
+    Delivery,
+    choice,
+    completion,
+    error,
+    page,
+    response,
+)
+
+ERROR_STATUSES = (400, 401, 403, 404, 408, 409, 422, 429, 500, 502, 503, 529)
+SHORT_TIMEOUT = 0.1
+NAPPING = {"code": 502, "message": "upstream napping"}
+ERROR_WITH_200 = Answer(200, '{"error": {"code": 502, "message": "upstream napping"}}')
+
+
+def expect_each_to_fail(via: str, answers: list[Answer]) -> None:
+    with connected(via) as client:
+        for answer in answers:
+            client.succeeds()
+            client.fails(answer)
+        client.succeeds()
+
+
+@check_both_ways(
+    "OAI-02",
+    answers={
+        "error-status": [
+            *map(error, ERROR_STATUSES),
+            page(502),
+            Answer(500, ""),
+            # Only the status tells these from a success.
+            *(replace(SUCCESS, status=status) for status in ERROR_STATUSES),
+        ],
+        "dropped-connection": [
+            replace(SUCCESS, delivery=Delivery.DROPPED),
+            replace(SUCCESS, delivery=Delivery.BROKEN_OFF),
+        ],
+    },
+)
+def failed_request_raises(via: str, answers: list[Answer]) -> None:
+    expect_each_to_fail(via, answers)
+
+
+@check("OAI-02")
+def no_answer_within_the_timeout_raises() -> None:
+    def too_late(via: str, delivery: Delivery) -> None:
+        with connected(via, timeout=SHORT_TIMEOUT) as client:
+            client.provider.answers(replace(SUCCESS, delivery=delivery))
+            # Not `fails`: on a busy machine the time can run out before the request is sent.
+            with raises(impl.LLMException):
+                client.query()
+
+    def in_time(via: str) -> None:
+        with connected(via) as client:
+            client.provider.answers(replace(SUCCESS, delivery=Delivery.SLOW))
+            expect(client.query(), REPLY)
+
+    late = (Delivery.SILENT, Delivery.STALLED)
+    side_by_side(
+        *(partial(in_time, via) for via in ways()),
+        *(partial(too_late, via, delivery) for via in ways() for delivery in late),
+    )
+
+
+@check_both_ways(
+    "OAI-03",
+    answers={
+        "http-200-error-body": [ERROR_WITH_200, page(200)],
+        "error-beside-choices": [response(choices=[choice(REPLY)], error=NAPPING)],
+        "not-json": [
+            Answer(200, ""),
+            Answer(200, REPLY),
+            Answer(200, REPLY, "text/plain"),
+            Answer(200, SUCCESS.body[:-2]),
+        ],
+        "empty-choices": [
+            response(choices=[]),
+            response(choices=None),
+            response(),
+            Answer(200, "[]"),
+            Answer(200, "null"),
+        ],
+        "null-content": [
+            completion(None, "content_filter"),
+            completion(None),
+            completion(None, reasoning_content="Five?"),
+        ],
+        "refusal": [completion(text, refusal="Not this one.") for text in (None, "", REPLY)],
+    },
+)
+def status_200_with_no_reply_raises(via: str, answers: list[Answer]) -> None:
+    expect_each_to_fail(via, answers)
+
+
+@check_both_ways("OAI-03")
+def typed_query_with_no_reply_raises(via: str) -> None:
+    with connected(via) as client:
+        for text in (None, '{"count": 6}'):
+            client.succeeds(Crate)
+            client.fails(completion(text, refusal="Not this one."), result_type=Crate)
+
+
+@check_both_ways(
+    "OAI-04",
+    replies={
+        "text": [("Six cra", str), (REPLY, str), ("", str)],
+        "truncated-output": [("[10, 20, 3", list[int]), ("12", int), ('{"count": 6}', Crate)],
+    },
+)
+def cut_off_reply_raises(via: str, replies: list[tuple[str, object]]) -> None:
+    with connected(via) as client:
+        for text, result_type in replies:
+            client.succeeds(str if result_type is str else Crate)
+            client.fails(completion(text, "length"), result_type=result_type)
+
+
+def expect_text(failure: Exception, *phrases: str) -> None:
+    text = str(failure)
+    shown, about = text.replace(API_KEY, "<the API key>"), "str() of the exception"
+    expect_that(API_KEY not in text, "no API key", shown, about)
+    for phrase in phrases:
+        expect_that(phrase in text, f"holds {phrase!r}", shown, about)
+
+
+@check_both_ways(
+    "OAI-08",
+    answers={
+        "error-status": [
+            *(error(status, "upstream napping") for status in (400, 401, 404, 429, 500, 503)),
+            error(400, "upstream napping", code=400),
+            error(429, "upstream napping", type="insufficient_quota"),
+        ],
+        "http-200-error-body": [ERROR_WITH_200],
+    },
+)
+def text_holds_the_providers_message(via: str, answers: list[Answer]) -> None:
+    with connected(via) as client:
+        for answer in answers:
+            client.succeeds()
+            expect_text(client.fails(answer), "upstream napping")
+
+
+@check_both_ways("OAI-08")
+def text_never_holds_the_key(via: str) -> None:
+    echo = f"Incorrect key {API_KEY} (sent as Bearer {API_KEY}) is not on file"
+    echoes = [error(status, echo) for status in (401, 429, 500)]
+    # As some JSON writers spell it, so that the key appears only once the body is parsed.
+    echoes.append(replace(echoes[0], body=echoes[0].body.replace("+", "\\u002B")))
+    elsewhere = [
+        error(401, param=API_KEY),
+        error(200, echo),
+        page(502, echo),
+        page(200, echo),
+        completion(None, refusal=echo),
+        replace(SUCCESS, delivery=Delivery.DROPPED),
+    ]
+    with connected(via) as client:
+        for answer in echoes:
+            client.succeeds()
+            expect_text(client.fails(answer), "Incorrect key", "is not on file")
+        for answer in elsewhere:
+            client.succeeds()
+            expect_text(client.fails(answer))

@@ -1,0 +1,185 @@
+"""Which failures are tried again, how often and how soon.
+
+Cases that sit through a back-off share one check for each rule, so that their waits overlap.
+"""
+
+import math
+import threading
+import time
+from collections import Counter
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from email.utils import formatdate
+from functools import partial
+
+from agentic_tck._checking.toolkit import check, current_scene, expect, expect_that, fail
+from agentic_tck.suites._history import Turn, expect_history
+from agentic_tck.suites._prompts import transcript
+from agentic_tck.suites._provider import (
+    PROMPT,
+    Client,
+    Crate,
+    check_both_ways,
+    connected,
+    messages_of,
+    side_by_side,
+    ways,
+)
+from agentic_tck.suites._provider_answers import REPLY, SUCCESS, Answer, error, page
+from agentic_tck.suites._provider_server import Arrival
+
+# Longer than the usual first back-off, so that a client which ignores the header comes early.
+PAST_BACK_OFF = 0.6
+CLOCK_SLACK = 0.03
+
+
+@check_both_ways("OAI-05")
+def no_retries_means_one_request(via: str) -> None:
+    answers = [*map(error, (400, 401, 408, 429, 500, 503)), error(429, retry_after="0"), page(502)]
+    with connected(via, max_retries=0) as client:
+        for result_type in (str, Crate):
+            for answer in answers:
+                client.succeeds(result_type)
+                client.gives_up(answer, within=1, result_type=result_type)
+
+
+@check("OAI-05")
+def retries_end_at_the_limit() -> None:
+    def case(via: str, answer: Answer, max_retries: int, result_type: type) -> None:
+        with connected(via, max_retries=max_retries) as client:
+            client.succeeds(result_type)
+            client.gives_up(answer, within=1 + max_retries, result_type=result_type)
+
+    cases = [(error(500), 1, str), (error(429), 1, Crate), (error(503, retry_after="0"), 2, str)]
+    side_by_side(*(partial(case, via, *values) for via in ways() for values in cases))
+
+
+def retried(client: Client, answer: Answer) -> tuple[Arrival, Arrival]:
+    """The request that got `answer`, and the one after it."""
+    client.provider.answers(answer, SUCCESS)
+    try:
+        reply = client.query()
+    except Exception:
+        expect(len(client.provider.arrivals), 2, "requests")
+        raise
+    arrivals = client.provider.arrivals
+    expect_that(len(arrivals) >= 2, "2", len(arrivals), "requests")
+    expect(reply, REPLY)
+    expect_no_repeat(arrivals[1], Turn(PROMPT))
+    return arrivals[0], arrivals[1]
+
+
+def expect_no_repeat(arrival: Arrival, *turns: Turn) -> None:
+    request = messages_of(arrival)
+    expect_history(request, turns)
+    if max(Counter(request).values()) > 1:
+        fail("each message once", transcript(request), "the request after a failure")
+
+
+def is_retried(via: str, *answers: Answer) -> None:
+    with connected(via, max_retries=1) as client:
+        for answer in answers:  # each query has retries of its own
+            retried(client, answer)
+
+
+def waits_for_seconds(via: str, status: int) -> None:
+    with connected(via, max_retries=1) as client:
+        first, second = retried(client, error(status, retry_after="1"))
+        if (waited := second.monotonic - first.monotonic) < 1 - CLOCK_SLACK:
+            fail("a retry after 1 s or more", f"one after {waited:.2f} s")
+
+
+def waits_for_a_date(via: str, status: int) -> None:
+    moments: list[int] = []
+
+    def soon() -> str:
+        moments.append(math.ceil(time.time() + PAST_BACK_OFF))
+        return formatdate(moments[0], usegmt=True)
+
+    with connected(via, max_retries=1) as client:
+        _, second = retried(client, error(status, retry_after=soon))
+        if (early := moments[0] - second.wall_clock) > CLOCK_SLACK:
+            fail("a retry at that date or later", f"one {early:.2f} s before it")
+
+
+def repeats_no_history(via: str) -> None:
+    turns = [Turn("Count.", reply=REPLY), Turn("Again.")]
+    with connected(via, in_workflow=True, max_retries=1) as client:
+        client.provider.answers(error(500), SUCCESS, error(429), SUCCESS)
+        client.converse(*(turn.prompt for turn in turns))
+        expect(len(client.provider.arrivals), 4, "requests")
+        expect_no_repeat(client.provider.arrivals[-1], *turns)
+
+
+def long_wait_is_not_cut_short() -> None:
+    """The client may fail at once or wait it out, so the query is watched and then left behind.
+
+    Only `query`: a waiting `aquery` may hold an executor's thread, which would delay the exit.
+    """
+    asked = threading.Event()
+    ending: Future[None] = Future()
+
+    def over_a_minute() -> str:
+        asked.set()
+        return "61"
+
+    def ask() -> None:
+        try:
+            with connected("query", max_retries=1) as client:
+                client.provider.answers(error(429, retry_after=over_a_minute), SUCCESS)
+                with suppress(Exception):
+                    client.query()
+                first, *later = client.provider.arrivals or fail("a request", "none")
+                if later and (waited := later[0].monotonic - first.monotonic) < 60:
+                    fail("no retry within the 61 s asked for", f"one after {waited:.2f} s")
+            ending.set_result(None)
+        except BaseException as failure:
+            ending.set_exception(failure)
+        finally:
+            asked.set()
+
+    threading.Thread(target=ask, daemon=True).start()
+    asked.wait(current_scene().patience)
+    if wait([ending], timeout=1).done:
+        ending.result()
+
+
+@check("OAI-06")
+def temporary_failures_are_retried() -> None:
+    # In pairs: two back-offs take about as long as the shortest `Retry-After`.
+    pairs = [
+        (page(502), error(503)),
+        (error(504), error(529)),
+        (error(429, retry_after="soon"), error(503, retry_after="-1")),
+        (error(429, retry_after="nan"), error(503, retry_after=formatdate(0, usegmt=True))),
+    ]
+    side_by_side(
+        *(partial(is_retried, via, *pair) for via in ways() for pair in pairs),
+        *(partial(repeats_no_history, via) for via in ways()),
+        *(partial(waits_for_seconds, via, status) for via in ways() for status in (429, 503)),
+        *(partial(waits_for_a_date, via, 429) for via in ways()),
+        long_wait_is_not_cut_short,
+    )
+
+
+@check_both_ways(
+    "OAI-07",
+    answers={
+        "client-error": [
+            *map(error, (400, 401, 403, 404)),
+            page(404, "Not found"),
+            error(403, retry_after="0"),
+        ],
+        "quota-429": [
+            error(429, type="insufficient_quota", code="insufficient_quota"),
+            error(429, type="insufficient_quota"),
+            error(429, type="insufficient_quota", retry_after="0"),
+        ],
+    },
+)
+def permanent_failure_is_not_retried(via: str, answers: list[Answer]) -> None:
+    with connected(via, max_retries=2) as client:
+        for result_type in (str, Crate):
+            for answer in answers:
+                client.succeeds(result_type)
+                client.gives_up(answer, within=1, result_type=result_type)
