@@ -1,6 +1,8 @@
 """Agents put together from single phases, for checks that move one phase through a workflow."""
 
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Annotated, Optional, Union
 
@@ -111,6 +113,12 @@ class Sketch:
         self._agent = f"@impl.agent\nclass Sample:\n{_indented(methods)}"
 
     def fire(self, *beans: object, event: object = None, model: object = None) -> "Sketch":
+        with self._defined(beans) as agent:
+            fire(agent, *beans, event=event, model=model)
+        return self
+
+    @contextmanager
+    def _defined(self, beans: tuple[object, ...]) -> Iterator[type]:
         worded = {name: _worded(value) for name, value in self._names.items()}
         legend = [f"{name} = {text}" for name, text in worded.items() if text != name]
         if beans:
@@ -118,8 +126,7 @@ class Sketch:
         source = f"{self._heading}\n\n{self._agent}"
         with program(source, trace=self.trace, **_TYPING, **self._names) as module:
             show("\n".join([self._heading, *legend, "", self._agent]))
-            fire(module.Sample, *beans, event=event, model=model)
-        return self
+            yield module.Sample
 
     def expect(self, *calls: Call | str) -> None:
         self.trace.expect(*calls)
