@@ -123,7 +123,8 @@ def connected(
     via: str, *, path: str = "/v1", in_workflow: bool = False, **given: object
 ) -> Iterator[Client]:
     """A client with a provider of its own. Unless `given`, no retries, and no timeout in reach."""
-    timeout = current_scene().settings.timeout
+    scene = current_scene()
+    timeout = scene.settings.timeout
     options = {"api_key": API_KEY, "model": MODEL, "timeout": timeout, "max_retries": 0} | given
     client = None
     try:
@@ -142,7 +143,8 @@ def connected(
     except Exception as error:
         story = _story(path, options, client)
         error.add_note(story)  # for `side_by_side`, where several fail at once
-        show(story)
+        if current_scene() is scene:  # a query that was left waiting can outlive its check
+            show(story)
         raise
 
 

@@ -24,7 +24,7 @@ class Answer:
     body: str
     content_type: str = "application/json"
     retry_after: str | Callable[[], str] | None = None
-    """A function gives the header's value at the moment of answering."""
+    """A function gives an HTTP date, at the moment of answering."""
     delivery: Delivery = Delivery.WHOLE
 
     def __str__(self) -> str:

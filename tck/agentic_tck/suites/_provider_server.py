@@ -43,7 +43,7 @@ class Provider(ThreadingTCPServer):
         self.router = respx.Router()
         self.router.post(path=self.endpoint).mock(side_effect=self._next_answer)
         self.patience = current_scene().patience
-        self.stopped = threading.Event()
+        self.asked, self.stopped = threading.Event(), threading.Event()
         # To a client these look like any failure of a provider, which many checks expect.
         self.mishaps: list[str] = []
         self._lock = threading.Lock()
@@ -59,6 +59,7 @@ class Provider(ThreadingTCPServer):
         with self._lock:
             answer = self.script[min(len(self.arrivals), len(self.script) - 1)]
             self.arrivals.append(Arrival(request, time.monotonic(), time.time()))
+        self.asked.set()
         headers = {"Content-Type": answer.content_type}
         if (asked := answer.retry_after) is not None:
             headers["Retry-After"] = asked() if callable(asked) else asked

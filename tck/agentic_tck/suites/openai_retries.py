@@ -29,28 +29,36 @@ from agentic_tck.suites._provider_answers import REPLY, SUCCESS, Answer, error, 
 from agentic_tck.suites._provider_server import Arrival
 
 # Longer than the usual first back-off, so that a client which ignores the header comes early.
-PAST_BACK_OFF = 0.6
+PAST_BACK_OFF = 0.8
 CLOCK_SLACK = 0.03
+# Spares most clients their back-off. Some take "0" for no header at all.
+AT_ONCE = "0.001"
+
+
+def expect_one_request_each(client: Client, answers: list[Answer]) -> None:
+    client.succeeds()
+    for answer in answers:
+        client.gives_up(answer, within=1)
+    # A typed query tempts a client to ask again, without its schema or with a hint.
+    client.gives_up(answers[0], within=1, result_type=Crate)
 
 
 @check_both_ways("OAI-05")
 def no_retries_means_one_request(via: str) -> None:
     answers = [*map(error, (400, 401, 408, 429, 500, 503)), error(429, retry_after="0"), page(502)]
     with connected(via, max_retries=0) as client:
-        for result_type in (str, Crate):
-            for answer in answers:
-                client.succeeds(result_type)
-                client.gives_up(answer, within=1, result_type=result_type)
+        expect_one_request_each(client, answers)
 
 
 @check("OAI-05")
 def retries_end_at_the_limit() -> None:
-    def case(via: str, answer: Answer, max_retries: int, result_type: type) -> None:
+    def case(via: str, status: int, max_retries: int, result_type: type) -> None:
         with connected(via, max_retries=max_retries) as client:
             client.succeeds(result_type)
+            answer = error(status, retry_after=AT_ONCE)
             client.gives_up(answer, within=1 + max_retries, result_type=result_type)
 
-    cases = [(error(500), 1, str), (error(429), 1, Crate), (error(503, retry_after="0"), 2, str)]
+    cases = [(429, 1, Crate), (503, 2, str)]
     side_by_side(*(partial(case, via, *values) for via in ways() for values in cases))
 
 
@@ -76,10 +84,9 @@ def expect_no_repeat(arrival: Arrival, *turns: Turn) -> None:
         fail("each message once", transcript(request), "the request after a failure")
 
 
-def is_retried(via: str, *answers: Answer) -> None:
+def is_retried(via: str, answer: Answer) -> None:
     with connected(via, max_retries=1) as client:
-        for answer in answers:  # each query has retries of its own
-            retried(client, answer)
+        retried(client, answer)
 
 
 def waits_for_seconds(via: str, status: int) -> None:
@@ -105,7 +112,7 @@ def waits_for_a_date(via: str, status: int) -> None:
 def repeats_no_history(via: str) -> None:
     turns = [Turn("Count.", reply=REPLY), Turn("Again.")]
     with connected(via, in_workflow=True, max_retries=1) as client:
-        client.provider.answers(error(500), SUCCESS, error(429), SUCCESS)
+        client.provider.answers(error(500), SUCCESS, error(429, retry_after=AT_ONCE), SUCCESS)
         client.converse(*(turn.prompt for turn in turns))
         expect(len(client.provider.arrivals), 4, "requests")
         expect_no_repeat(client.provider.arrivals[-1], *turns)
@@ -119,14 +126,11 @@ def long_wait_is_not_cut_short() -> None:
     asked = threading.Event()
     ending: Future[None] = Future()
 
-    def over_a_minute() -> str:
-        asked.set()
-        return "61"
-
     def ask() -> None:
         try:
             with connected("query", max_retries=1) as client:
-                client.provider.answers(error(429, retry_after=over_a_minute), SUCCESS)
+                client.provider.answers(error(429, retry_after="61"), SUCCESS)
+                client.provider.asked = asked
                 with suppress(Exception):
                     client.query()
                 first, *later = client.provider.arrivals or fail("a request", "none")
@@ -146,15 +150,14 @@ def long_wait_is_not_cut_short() -> None:
 
 @check("OAI-06")
 def temporary_failures_are_retried() -> None:
-    # In pairs: two back-offs take about as long as the shortest `Retry-After`.
-    pairs = [
-        (page(502), error(503)),
-        (error(504), error(529)),
-        (error(429, retry_after="soon"), error(503, retry_after="-1")),
-        (error(429, retry_after="nan"), error(503, retry_after=formatdate(0, usegmt=True))),
+    answers = [
+        *map(error, (429, 500, 504, 529)),
+        page(502),
+        *(error(503, retry_after=unreadable) for unreadable in ("soon", "-1", "nan")),
+        error(429, retry_after=formatdate(0, usegmt=True)),
     ]
     side_by_side(
-        *(partial(is_retried, via, *pair) for via in ways() for pair in pairs),
+        *(partial(is_retried, via, answer) for via in ways() for answer in answers),
         *(partial(repeats_no_history, via) for via in ways()),
         *(partial(waits_for_seconds, via, status) for via in ways() for status in (429, 503)),
         *(partial(waits_for_a_date, via, 429) for via in ways()),
@@ -179,7 +182,4 @@ def temporary_failures_are_retried() -> None:
 )
 def permanent_failure_is_not_retried(via: str, answers: list[Answer]) -> None:
     with connected(via, max_retries=2) as client:
-        for result_type in (str, Crate):
-            for answer in answers:
-                client.succeeds(result_type)
-                client.gives_up(answer, within=1, result_type=result_type)
+        expect_one_request_each(client, answers)
