@@ -88,6 +88,35 @@ def each_fire_starts_a_workflow_and_nothing_else_does(scope: str) -> None:
     trace.expect(*[call("start", event=event)] * 3, about=about)
 
 
+@check("EVT-01")
+def named_and_nested_agents_get_their_workflows() -> None:
+    source = """
+        @impl.agent(name="Night Shift", description="Screens")
+        class Named:
+            @impl.trigger
+            def start(self, event: Ping) -> None:
+                trace()
+            @impl.outcome
+            def finish(self) -> None:
+                trace()
+
+        class Office:
+            @impl.agent
+            class Nested:
+                @impl.trigger
+                def start_nested(self, event: Pong) -> None:
+                    trace()
+    """
+    trace = Trace()
+    with (
+        program(source, trace=trace) as module,
+        deployed(module.Named, module.Office.Nested) as runtime,
+    ):
+        runtime.fire(Ping())
+        runtime.fire(Pong())
+    trace.expect("start", "finish", "start_nested", about="a Ping, then a Pong")
+
+
 @check(
     "EVT-02",
     event={

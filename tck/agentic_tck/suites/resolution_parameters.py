@@ -68,6 +68,20 @@ def every_source_can_serve_one_phase(kind: str) -> None:
     expect(got, {"absent": None, "events": InstanceOf(impl.Events), "limit": 0.5})
 
 
+@check("RES-08")
+def one_phase_gets_the_event_and_a_result_of_each_kind() -> None:
+    event, note, receipt = Ping("fired"), Note("trigger"), Receipt("decision")
+    words = "action"
+    earlier = (
+        producing("trigger", "note"),
+        producing("decision", "receipt", "Receipt"),
+        producing("action", "words", "str"),
+    )
+    phases = asking("outcome", "third: str, ping: Ping, second: Receipt, first: Note", *earlier)
+    sketch = Sketch(*phases, note=note, receipt=receipt, words=words).fire(event=event)
+    sketch.expect_given(ping=event, first=note, second=receipt, third=words)
+
+
 @check("RES-09", kind=KINDS)
 def with_no_source_the_default_is_used_else_none(kind: str) -> None:
     default = Note("default")
