@@ -41,6 +41,7 @@ class AnthropicModel(ProviderModel):
     _hosted_at = "https://api.anthropic.com"
     _path = "/v1/messages"
     _headers: ClassVar[dict[str, str]] = {"anthropic-version": "2026-10-21"}
+    _types_literals = False  # as Anthropic's own SDK sends them
 
     @staticmethod
     def _conversation(messages: Messages) -> Json:
@@ -64,7 +65,7 @@ class AnthropicModel(ProviderModel):
             raise LLMException("a text block of the response has no text")
         text, reason = "".join(filter(None, texts)), dig(document, str, "stop_reason")
         if reason not in ("end_turn", "stop_sequence"):
-            raise unfinished(reason, text or dig(document, str, "stop_details", "explanation"))
+            raise unfinished(reason, text, dig(document, str, "stop_details", "explanation"))
         input_tokens = dig(document, int, "usage", "input_tokens")
         if input_tokens is not None:  # as OpenAI counts them: with those from the cache
             input_tokens += sum(dig(document, int, "usage", name) or 0 for name in _CACHED_INPUT)

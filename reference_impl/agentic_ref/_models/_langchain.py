@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import SecretStr
 
-from agentic_ref._errors import LLMException
+from agentic_ref._errors import FailureKind, LLMException
 from agentic_ref._models._keys import Key
 from agentic_ref._models._wire import (
     Json,
@@ -24,6 +24,16 @@ if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
 
     ChatModel = Runnable[LanguageModelInput, AIMessage]
+
+_KINDS: dict[str, FailureKind] = {
+    "APIConnectionError": "transport",
+    "ConnectionError": "transport",
+    "IncompleteStreamError": "transport",
+    "ModelConnectionError": "transport",
+    "ModelRefusalError": "refusal",
+    "ModelTimeoutError": "transport",
+    "TimeoutError": "transport",
+}
 
 
 def langchain_model(chat_model: "ChatModel") -> "LangChainModel":
@@ -73,7 +83,8 @@ class LangChainModel:
         if not hasattr(message, "usage_metadata"):
             raise LLMException(f"the chat model returned a {type(message).__name__}, no AIMessage")
         text, about = str(message.text), message.response_metadata
-        if refusal := dig(message.additional_kwargs, str, "refusal"):
+        holders = (message.additional_kwargs, *message.content_blocks)
+        if refusal := next(filter(None, (dig(it, str, "refusal") for it in holders)), None):
             raise LLMException(f"the model refused: {refusal}", kind="refusal", raw=refusal)
         for field in ("finish_reason", "stop_reason", "stopReason", "done_reason"):
             if is_unfinished(reason := (dig(about, str, field) or "").lower()):
@@ -100,10 +111,12 @@ class LangChainModel:
 def _translated(error: Exception) -> LLMException:
     failure = LLMException(f"the model failed: {error!r}")
     failure.__cause__ = error
+    # By name, since older releases of LangChain lack these classes.
+    known = (_KINDS.get(cls.__name__) for cls in type(error).__mro__)
+    failure.kind = next(filter(None, known), "model")
+    failure.retryable = getattr(error, "is_retryable", failure.kind == "transport")
     if isinstance(status := getattr(error, "status_code", None), int):  # the vendors' SDKs
         is_out_of_credit = getattr(error, "type", None) == "insufficient_quota"
         failure.kind, failure.status = "status", status
         failure.retryable = is_temporary(status) and not is_out_of_credit
-    elif isinstance(error, ConnectionError | TimeoutError):
-        failure.kind, failure.retryable = "transport", True
     return failure

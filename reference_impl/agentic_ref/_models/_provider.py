@@ -20,6 +20,7 @@ class ProviderModel(ABC):
     _hosted_at: ClassVar[str]
     _path: ClassVar[str]
     _headers: ClassVar[dict[str, str]] = {}
+    _types_literals: ClassVar[bool] = True  # whether `type` stays beside `enum` or `const`
 
     def __init__(
         self,
@@ -86,7 +87,8 @@ class ProviderModel(ABC):
 
     def _request(self, messages: Messages, schema: Json | None) -> Json:
         request = {"model": self.name, **self._fields, **self._conversation(messages)}
-        if self._structured_output and (output := enforceable(schema)):
+        wanted = schema if self._structured_output else None
+        if output := enforceable(wanted, types_literals=self._types_literals):
             for field, value in self._output_format(output).items():
                 request[field] = (request.get(field) or {}) | value
         return request

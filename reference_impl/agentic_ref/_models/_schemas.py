@@ -22,11 +22,11 @@ class _Inexpressible(Exception):
     pass
 
 
-def enforceable(schema: Json | None) -> Enforceable | None:
+def enforceable(schema: Json | None, *, types_literals: bool) -> Enforceable | None:
     """`None` unless the root is an object, and closing every object loses no answer."""
     if schema is None or schema.get("type") != "object":
         return None
-    closer = _Closer()
+    closer = _Closer(types_literals)
     try:
         closed = closer.close(schema, "#")
         for name, definition in schema.get("$defs", {}).items():
@@ -38,7 +38,8 @@ def enforceable(schema: Json | None) -> Enforceable | None:
 
 
 class _Closer:
-    def __init__(self) -> None:
+    def __init__(self, types_literals: bool) -> None:
+        self._types_literals = types_literals
         self.references: TopologicalSorter[str] = TopologicalSorter()
         self.requires_every_property = True
 
@@ -55,6 +56,8 @@ class _Closer:
             closed["anyOf"] = [self.close(choice, owner) for choice in choices]
         elif "type" not in node:
             raise _Inexpressible
+        elif ("enum" in node or "const" in node) and not self._types_literals:
+            del closed["type"]
         elif node["type"] == "array":
             closed["items"] = self.close(node.get("items"), owner)
         elif node["type"] == "object":

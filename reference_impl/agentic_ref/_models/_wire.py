@@ -57,9 +57,12 @@ def is_unfinished(reason: str | None) -> bool:
     return reason in _UNFINISHED
 
 
-def unfinished(reason: str | None, text: str | None) -> LLMException:
+def unfinished(
+    reason: str | None, text: str | None, explanation: str | None = None
+) -> LLMException:
     kind = _UNFINISHED.get(reason, "model")
-    words = f": {text}" if text and kind == "refusal" else ""
+    explanation = explanation or (text if kind == "refusal" else None)
+    words = f": {explanation}" if explanation else ""
     return LLMException(f"{_PROBLEMS[kind]} (stop reason {reason!r}){words}", kind=kind, raw=text)
 
 
