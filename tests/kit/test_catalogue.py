@@ -1,4 +1,4 @@
-from agentic_tck._catalogue import CAPABILITIES, CATALOGUE, RULES, SUITE_OF, SUITES
+from agentic_tck._catalogue import CATALOGUE, RULES, SUITES
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._rules_page import rules_page
 
@@ -17,9 +17,7 @@ def test_ids_are_unique_and_have_no_gaps():
 
 
 def test_every_rule_has_a_check():
-    assert {check.rule for check in checks_of(SUITES)} == {
-        r for r in RULES if SUITE_OF[r] not in CAPABILITIES
-    }
+    assert {check.rule for check in checks_of(SUITES)} == RULES.keys()
 
 
 def test_check_ids_are_safe_in_node_ids_and_toml_keys():

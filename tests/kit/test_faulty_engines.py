@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentic_tck._catalogue import CAPABILITIES, RULES, SUITE_OF, SUITES
+from agentic_tck._catalogue import RULES, SUITES
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import Settings
@@ -17,11 +17,7 @@ def test_every_rule_has_a_faulty_engine():
     assert {fault.rule for fault in FAULTS} == RULES.keys()
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [f for f in FAULTS if SUITE_OF[f.rule] not in CAPABILITIES],
-    ids=lambda fault: f"{fault.rule}-{fault.name}",
-)
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.rule}-{fault.name}")
 def test_a_rules_own_checks_catch_its_faulty_engine(fault):
     own = (check for check in CHECKS if check.rule == fault.rule)
     findings = (

@@ -18,6 +18,7 @@ from agentic_tck._checking.toolkit import (
 )
 from agentic_tck.suites._async import ASYNC, STYLES, Style, styled
 from agentic_tck.suites._endings import MAIN_ENDINGS, Ending, agent_that_ends, check_endings
+from agentic_tck.suites._garbage import watching
 from agentic_tck.suites._scopes import (
     APPLICATION,
     CLOSING_DRAWER,
@@ -28,7 +29,6 @@ from agentic_tck.suites._scopes import (
     expect_in_any_order,
     expect_instances,
 )
-from agentic_tck.suites.scopes_state import _watching
 
 
 async def afire_to_the_end(runtime: Any, ending: Ending) -> None:
@@ -171,7 +171,7 @@ async def first_events_race_for_an_application_scoped_agent() -> None:
 @check("ASY-01")
 async def an_ended_workflow_can_be_collected() -> None:
     kept: list[object] = []
-    with _watching() as watch:
+    with watching() as watch:
 
         @impl.agent
         class Sample:

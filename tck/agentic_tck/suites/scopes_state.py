@@ -1,13 +1,6 @@
 """Nothing of a workflow outlasts it: not in a later workflow, and not in memory."""
 
 import contextvars
-import gc
-import logging
-import time
-import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
 
 from agentic_tck._checking.samples import LoudPing, Note, Ping, Trouble
 from agentic_tck._checking.toolkit import (
@@ -17,7 +10,6 @@ from agentic_tck._checking.toolkit import (
     check,
     deployed,
     expect,
-    fail,
     impl,
     program,
     raises,
@@ -30,9 +22,8 @@ from agentic_tck.suites._endings import (
     fire_to_the_end,
     two_workflows,
 )
+from agentic_tck.suites._garbage import watching
 from agentic_tck.suites._scopes import SCOPES, WORKFLOW, decorator, expect_instances
-
-T = TypeVar("T")
 
 
 @check_endings(
@@ -161,44 +152,6 @@ def fire_in_a_context_copied_from_an_earlier_workflow(scope: str) -> None:
     expect_instances(trace.values("finish", "drawer"), "#1 #2", "the drawer in each workflow")
 
 
-class _Watch:
-    """`watch(name, value)` notes a value without keeping it alive, and returns it."""
-
-    def __init__(self) -> None:
-        self._references: list[tuple[str, weakref.ref[Any]]] = []
-
-    def __call__(self, name: str, value: T) -> T:
-        self._references.append((name, weakref.ref(value)))
-        return value
-
-    def expect_collected(self, *names: str) -> None:
-        if unseen := set(names) - {name for name, _ in self._references}:
-            fail("a workflow that runs", f"no phase saw the {' or '.join(sorted(unseen))}")
-        # Cheapest first. The pauses let a worker thread drop the job that it has just finished.
-        for generation, pause in ((0, 0), (1, 0.001), (2, 0), (2, 0.02), (2, 0.2)):
-            if not self._alive(names):
-                return
-            time.sleep(pause)
-            gc.collect(generation)
-        if alive := self._alive(names):
-            fail(f"collected: {', '.join(names)}", f"still alive: {', '.join(alive)}")
-
-    def _alive(self, names: tuple[str, ...]) -> list[str]:
-        alive = {name for name, reference in self._references if reference() is not None}
-        return [name for name in names if name in alive]
-
-
-@contextmanager
-def _watching() -> Iterator[_Watch]:
-    # pytest keeps log records, and with them any event or traceback that an engine has logged.
-    level = logging.root.manager.disable
-    logging.disable()
-    try:
-        yield _Watch()
-    finally:
-        logging.disable(level)
-
-
 @check_endings("SCO-10", MAIN_ENDINGS, scope=SCOPES)
 def workflow_is_collected_after(ending: Ending, scope: str) -> None:
     source = agent_that_ends(
@@ -218,7 +171,7 @@ def workflow_is_collected_after(ending: Ending, scope: str) -> None:
     names += ["agent"] if scope == WORKFLOW else []
     names += ["state"] if ending.method != "start" else []
     with (
-        _watching() as watch,
+        watching() as watch,
         program(source, watch=watch, kept=[]) as module,
         deployed(module.Sample, module.Drawer) as runtime,
     ):
@@ -266,7 +219,7 @@ def workflow_is_collected_while_keeping(kept: str) -> None:
                 kept.extend([{kept}])
     """
     with (
-        _watching() as watch,
+        watching() as watch,
         program(source, watch=watch, kept=[]) as module,
         deployed(module.Sample, module.Drawer, module.Vault, model=RecordingModel()) as runtime,
     ):
@@ -298,7 +251,7 @@ def inner_workflow_keeps_nothing_of_the_outer_alive() -> None:
                 kept.extend([llm, events, copy_context()])
     """
     with (
-        _watching() as watch,
+        watching() as watch,
         program(source, watch=watch, kept=[]) as module,
         deployed(module.Outer, module.Inner) as runtime,
     ):
