@@ -19,6 +19,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--tck-rule", metavar="ID", action="append", help="run only this rule; repeatable")
     add("--tck-strict", action="store_true", help="SHOULD failures fail the run too")
     add(
+        "--tck-examples",
+        metavar="N",
+        type=int,
+        default=50,
+        help="generated cases for each generated check (default: %(default)s)",
+    )
+    add("--tck-seed", metavar="N", type=int, default=0, help="their seed (default: 0)")
+    add(
         "--tck-timeout",
         metavar="SECONDS",
         type=float,

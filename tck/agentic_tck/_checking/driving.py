@@ -50,13 +50,13 @@ def query(model: object, prompt: object, *parameters: object, **options: object)
 
 
 @contextmanager
-def program(source: str, **names: object) -> Iterator[ModuleType]:
+def program(source: str, shown_as: str = "", /, **names: object) -> Iterator[ModuleType]:
     """Run `source` as a real module, for agents that vary in more than their values.
 
     It sees `impl`, the sample classes and `names`. A failure shows it in place of earlier ones.
     """
     source = textwrap.dedent(source).strip("\n") + "\n"
-    show(source)
+    show(shown_as or source)
     module = ModuleType(f"{PROGRAM_PREFIX}{next(_program_numbers)}")
     path = module.__file__ = f"{module.__name__}.py"
     classes = {name: cls for name, cls in vars(samples).items() if isinstance(cls, type)}

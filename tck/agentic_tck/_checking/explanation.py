@@ -11,22 +11,22 @@ from agentic_tck._catalogue import RULES, Rule
 from agentic_tck._checking.driving import PROGRAM_PREFIX
 from agentic_tck._checking.expectations import describe
 from agentic_tck._checking.registry import Check
-from agentic_tck._checking.scene import CheckFailed, Scene
+from agentic_tck._checking.scene import CheckFailed, Failure
 
 _WIDTH = 100
 _LABEL_WIDTH = 10
 
 
-def explain(check: Check, scene: Scene, error: BaseException) -> str:
-    rule = RULES[check.rule]
+def explain(check: Check, failure: Failure) -> str:
+    rule, error = RULES[failure.rule], failure.error
     if not isinstance(error, CheckFailed):
         error = CheckFailed("no exception", f"raises {describe(error)}{_origin(error)}")
-    case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, scene))
+    case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, failure))
     rows = {"case": case, "about": error.about, "expected": error.expected, "got": error.got}
     text = "\n\n".join(
         [
             heading_of(rule),
-            textwrap.indent("\n\n".join(_sources(check, scene)), "    "),
+            textwrap.indent("\n\n".join(_sources(check, failure)), "    "),
             "\n".join(row(label, value) for label, value in rows.items() if value),
         ]
     )
@@ -50,19 +50,19 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
-def _shown_case(check: Check, scene: Scene) -> list[tuple[str, object]]:
+def _shown_case(check: Check, failure: Failure) -> list[tuple[str, object]]:
     """The case's values, unless rendered source or a query already shows them."""
-    if any(isinstance(subject, str) for subject in scene.subjects):
+    if any(isinstance(subject, str) for subject in failure.subjects):
         return []
-    return [] if scene.last_call and not scene.subjects else list(check.case.items())
+    return [] if failure.last_call and not failure.subjects else list(check.case.items())
 
 
-def _sources(check: Check, scene: Scene) -> list[str]:
-    classes = [subject for subject in scene.subjects if isinstance(subject, type)]
-    texts = [subject for subject in scene.subjects if isinstance(subject, str)]
+def _sources(check: Check, failure: Failure) -> list[str]:
+    classes = [subject for subject in failure.subjects if isinstance(subject, type)]
+    texts = [subject for subject in failure.subjects if isinstance(subject, str)]
     texts += map(_source_of, dict.fromkeys(base for cls in classes for base in _lineage(cls)))
-    if scene.last_call:
-        texts.append(scene.last_call())
+    if failure.last_call:
+        texts.append(failure.last_call())
     own_source = (
         () if texts else (re.sub(r"(?s)^@check.*?\n(?=(async )?def)", "", _source_of(check.body)),)
     )

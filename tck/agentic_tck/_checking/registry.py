@@ -22,6 +22,10 @@ class Check:
     case: Mapping[str, object]
     needs: str | None
 
+    @property
+    def is_generated(self) -> bool:
+        return self.body.__name__.startswith("generated_")
+
 
 _registered: dict[str, Check] = {}
 

@@ -4,11 +4,14 @@ import asyncio
 import inspect
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from agentic_tck._checking.explanation import explain
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.scene import CheckFailed, Scene, Settings, enter_scene
+
+_PROGRESS_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -19,26 +22,36 @@ class Finding:
     message: str
 
 
-def run_check(check: Check, implementation: object, settings: Settings) -> list[Finding]:
+def run_check(
+    check: Check,
+    implementation: object,
+    settings: Settings,
+    progress: Callable[[int], None] = lambda cases_run: None,
+) -> list[Finding]:
     """Return what the check found: nothing, if it passed."""
-    scene = Scene(implementation, settings)
+    scene = Scene(implementation, settings, check.id, check.rule)
     enter_scene(scene)
-    endings: list[BaseException | None] = []
 
     def work() -> None:
         try:
             result = check.body(**check.case)
             if inspect.iscoroutine(result):
                 asyncio.run(result)
-            endings.append(None)
         except BaseException as error:  # an exit or a skip from the implementation is a failure too
-            endings.append(error)
+            scene.failures.append(scene.failure_from(error))
 
     # Only a daemon thread can be left behind when the implementation hangs.
     thread = threading.Thread(target=work, name=check.id, daemon=True)
     thread.start()
-    while thread.is_alive() and (left := scene.started + settings.timeout - time.monotonic()) > 0:
-        thread.join(left)
-    hang = CheckFailed(f"an end within {settings.timeout:g} s (--tck-timeout)", "still running")
-    error = endings[0] if endings else hang
-    return [] if error is None else [Finding(check.rule, explain(check, scene, error))]
+    while True:
+        left = scene.started + settings.timeout - time.monotonic()
+        thread.join(min(left, _PROGRESS_SECONDS))
+        if not thread.is_alive():
+            break
+        if left <= 0:
+            limit = f"an end within {settings.timeout:g} s (--tck-timeout)"
+            scene.failures.append(scene.failure_from(CheckFailed(limit, "still running")))
+            break
+        if scene.cases_run:
+            progress(scene.cases_run)
+    return [Finding(failure.rule, explain(check, failure)) for failure in list(scene.failures)]

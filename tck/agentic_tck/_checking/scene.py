@@ -1,7 +1,7 @@
 """What the running check works with, and what it leaves for the reader of its failure."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from agentic_tck._catalogue import SUITES
@@ -10,9 +10,11 @@ from agentic_tck._catalogue import SUITES
 class CheckFailed(AssertionError):
     """A difference between the rule and the implementation, both sides already as text."""
 
-    def __init__(self, expected: str, got: str, about: str = "") -> None:
+    def __init__(self, expected: str, got: str, about: str = "", rule: str | None = None) -> None:
         super().__init__(expected, got, about)
         self.expected, self.got, self.about = expected, got, about
+        self.rule = rule
+        """For a check that spans many rules, the one to charge in place of its own."""
 
 
 @dataclass(frozen=True)
@@ -20,17 +22,48 @@ class Settings:
     suites: tuple[str, ...] = tuple(SUITES)
     """The suites that apply: those of the profile, less undeclared capabilities."""
     timeout: float = 30.0
+    examples: int = 50
+    seed: int = 0
+    known_failures: Collection[str] = ()
+    """Rule ids and check ids."""
+    target: str = "mypkg"
+    """How generated source imports the implementation: `module` or `module:object`."""
+
+    def is_known(self, rule: str, check_id: str) -> bool:
+        return rule in self.known_failures or check_id in self.known_failures
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An exception that ended a check or a generated case, and what was on show then."""
+
+    rule: str
+    error: BaseException
+    subjects: tuple[type | str, ...]
+    last_call: Callable[[], str] | None
 
 
 @dataclass
 class Scene:
     implementation: object
     settings: Settings
+    check_id: str = ""
+    rule: str = ""
     subjects: list[type | str] = field(default_factory=list)
     """The classes and source text that a failure shows."""
     last_call: Callable[[], str] | None = None
     """The query or `fire` that a failure shows below them; rendered only then."""
     started: float = field(default_factory=time.monotonic)
+    """When the check, or its current generated case, began."""
+    cases_run: int = 0
+    failures: list[Failure] = field(default_factory=list)
+
+    def begin_case(self) -> None:
+        self.subjects, self.last_call, self.started = [], None, time.monotonic()
+
+    def failure_from(self, error: BaseException) -> Failure:
+        rule = error.rule if isinstance(error, CheckFailed) else None
+        return Failure(rule or self.rule, error, tuple(self.subjects), self.last_call)
 
     @property
     def patience(self) -> float:

@@ -10,7 +10,7 @@ from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.scene import Settings
 from agentic_tck._plugin.collection import Collection
 from agentic_tck._plugin.judging import Judge
-from agentic_tck._plugin.loading import capabilities_of, load_implementation, version_of
+from agentic_tck._plugin.loading import capabilities_of, load_implementation, target_of, version_of
 from agentic_tck._report.model import Implementation, Run
 
 IMPLEMENTATION = pytest.StashKey[object]()
@@ -27,6 +27,8 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
     profile = look_up(options.tck_profile, PROFILES, "profile")
     chosen_suites = [look_up(name, SUITES, "suite") for name in options.tck_suite or ()]
     chosen_rules = [look_up(name, RULES, "rule") for name in options.tck_rule or ()]
+    if options.tck_examples < 1:
+        raise ValueError("--tck-examples takes a number from 1 up")
     if not 0 < options.tck_timeout <= 86_400:
         raise ValueError("--tck-timeout takes seconds, above 0 and up to 86400")
 
@@ -48,12 +50,19 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
         ),
         profile=profile,
         strict=options.tck_strict,
+        seed=options.tck_seed,
+        examples=options.tck_examples,
     )
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         config.args = []
-    collection = Collection(
-        selected, implementation, Settings(suites, options.tck_timeout), run, _command(config)
+    settings = Settings(
+        suites=suites,
+        timeout=options.tck_timeout,
+        examples=run.examples,
+        seed=run.seed,
+        target=target_of(options.tck_impl),
     )
+    collection = Collection(selected, implementation, settings, run, _command(config))
     config.pluginmanager.register(collection, "agentic-tck-collection")
     if not hasattr(config, "workerinput"):  # under xdist, the controller alone judges
         config.pluginmanager.register(Judge(run, checks), "agentic-tck-judge")
@@ -74,4 +83,8 @@ def _command(config: pytest.Config) -> str:
     words = ["pytest", f"{flag}={options.tck_impl}"]
     if options.tck_profile != "full":
         words.append(f"--tck-profile={options.tck_profile}")
+    if options.tck_seed:
+        words.append(f"--tck-seed={options.tck_seed}")
+    if options.tck_examples != Settings.examples:
+        words.append(f"--tck-examples={options.tck_examples}")
     return shlex.join(words)

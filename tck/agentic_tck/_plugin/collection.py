@@ -1,6 +1,8 @@
 """The checks as pytest items, out of reach of the project's fixtures and file patterns."""
 
+import sys
 from collections.abc import Generator, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -96,10 +98,19 @@ class CheckItem(pytest.Item):
         rerun = row("rerun", f"{collection.command} --tck-rule={self.check.rule}")
         self.findings = [
             Finding(found.rule, f"{found.message}\n{rerun}")
-            for found in run_check(self.check, collection.implementation, collection.settings)
+            for found in run_check(
+                self.check, collection.implementation, collection.settings, self._show_progress
+            )
         ]
         if self.findings:
             pytest.fail("\n\n".join(found.message for found in self.findings), pytrace=False)
+
+    def _show_progress(self, cases_run: int) -> None:
+        line = f"\n{self.name}: {cases_run:,} of {self.collection.settings.examples:,} cases "
+        # On standard error, which reaches the terminal from an xdist worker too.
+        capture = self.config.pluginmanager.get_plugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else nullcontext():
+            print(line, end="", file=sys.stderr, flush=True)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return str(excinfo.value) if self.findings else super().repr_failure(excinfo, style)

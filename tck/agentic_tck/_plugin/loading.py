@@ -18,7 +18,7 @@ def load_implementation(name: str, folder: Path) -> object:
         sys.path.insert(0, str(folder))
     try:
         with warnings.catch_warnings(action="ignore"):  # whatever the project's filters say
-            return pkgutil.resolve_name(_target_of(name))
+            return pkgutil.resolve_name(target_of(name))
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # an exit or a skip at import is no better than a crash
@@ -28,7 +28,7 @@ def load_implementation(name: str, folder: Path) -> object:
         ) from None
 
 
-def _target_of(name: str) -> str:
+def target_of(name: str) -> str:
     # Entry points come first: a folder of the same name would import as an empty namespace.
     entries = metadata.entry_points(group=ENTRY_POINT_GROUP, name=name)
     target = next((entry.value for entry in entries), name)

@@ -59,6 +59,8 @@ class Run(BaseModel, frozen=True):
     implementation: Implementation
     profile: str
     strict: bool = False
+    seed: int
+    examples: int
 
 
 class Report(Run, frozen=True):

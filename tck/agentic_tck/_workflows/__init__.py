@@ -1,0 +1,1 @@
+"""Whole agents as data: generated, predicted from the rules, rendered as Python, and compared."""

@@ -1,0 +1,9 @@
+"""Generated agents under `afire`. A failure is charged to the rule that it breaks."""
+
+from agentic_tck._checking.toolkit import check
+from agentic_tck.suites._generated_agents import expect_generated_agents_to_agree
+
+
+@check("ASY-01")
+def generated_agents() -> None:
+    expect_generated_agents_to_agree("resolution", "decisions", "handlers", is_async=True)
