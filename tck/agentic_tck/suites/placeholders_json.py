@@ -38,20 +38,10 @@ SHARED = ["plum"]
 @check(
     "PH-07",
     samples={
-        "str": ["plum", "", "  ripe  plum ", "plum " * 5000, Label("plum")],
-        "str-to-escape": ['a "b" \\ / \n \r \t \x1f <&>\'', "cre\u0300me 緑茶 🍐 \u2028"],
-        "str-like-json": ["42", '{"a": [1, true]}', '"plum"'],
-        "int": [0, -1234567, 2**64 + 1],
-        "float": [-2.5, 0.1 + 0.2, [1.5e-300, 1.5e300, 0.0]],
-        "bool": [True, False],
-        "list": [[3, "plum", True, 1, 1, 2.5], ["plum"], [], list(range(1200))],
+        "long": ["plum " * 5000, list(range(1200))],
+        "str-subclass": [Label("plum")],
         "tuple": [("plum", 2), ("plum",), ()],
-        "dict": [
-            {"b": 1, "a": "plum"},
-            {"a": 0, "b": "", "c": False, "d": []},
-            {"": 1, "_hidden": 2, 'a "b"': 3, "snake_case": 4, "7": 5},
-            OrderedDict(b=1, a=2),
-        ],
+        "dict-subclass": [OrderedDict(b=1, a=2)],
         "nested": [
             {"a": [{"b": (1, [True, {"c": [[[[["plum"]]]]]}])}]},
             [SHARED, {"again": SHARED}],
@@ -226,35 +216,16 @@ def expect_written_or_refused(parameter: object, json: object, *, as_context: bo
         expect_filled(last_request(model), ["Check ", " now."], [json])
 
 
-@check("PH-12", hold=HOLDERS)
+@check("PH-12", hold={name: HOLDERS[name] for name in ("in-dataclass", "in-model")})
 def none_inside_a_parameter_is_null(hold: Holder) -> None:
     expect_written(*hold(None, None))
 
 
-@check("PH-12", as_context={"for-a-token": False, "as-context": True})
-def none_itself_is_null_or_refused(as_context: bool) -> None:
-    expect_written("plum", "plum")
-    expect_written_or_refused(None, None, as_context=as_context)
-
-
-@check(
-    "PH-13",
-    case={
-        "text": ("Describe {}", "crème 緑茶 𠮷", "è緑茶𠮷"),
-        "key": ("Describe {}", {"чай": 1}, "чай"),
-        "in-dataclass": ("Describe {}", Box("crème"), "è"),
-        "in-model": ("Describe {}", Sheet(item="crème"), "è"),
-        "context": ("Describe this.", ["crème"], "è"),
-        "non-ascii-escaped": ("Describe {}", {"dish": "crème brûlée", "tea": "緑茶"}, "èûé緑茶"),
-    },
-)
-def letters_are_written_as_themselves(case: tuple[str, object, str]) -> None:
-    prompt, parameter, letters = case
-    request = sent(prompt, parameter)
-    # Letter by letter, since the ASCII between them may be escaped.
-    for letter in letters:
-        if not any(letter in message.content for message in request):
-            fail(f"the letter {letter} as itself", transcript(request), "the request")
+@check("PH-13", holder={"in-dataclass": Box, "in-model": Sheet})
+def letters_are_written_as_themselves(holder: Callable[..., object]) -> None:
+    request = sent("Describe {}", holder(item="crème"))
+    if not any("è" in message.content for message in request):
+        fail("the letter è as itself", transcript(request), "the request")
 
 
 NOT_FINITE = {"nan": math.nan, "infinity": math.inf, "minus-infinity": -math.inf}

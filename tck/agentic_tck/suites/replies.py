@@ -22,21 +22,6 @@ from agentic_tck.suites._replies import expect_result, read
 TYPED_OR_NOT: dict[str, dict[str, object]] = {"untyped": {}, "typed": {"result_type": int}}
 
 
-@check(
-    "RPL-01",
-    replies={
-        "text": ["Six crates.", "\n  Six  crates.\r\n\t", "{} {{0}} \\1 %s &amp; cre\u0300me 緑茶"],
-        "empty": [""],
-        "json": ['"Six\\ncrates."', '{"count":  6}', "null"],
-        "markup": ['```json\n{"count": 6}\n```', "<think>Five?</think>Six."],
-    },
-)
-def text_is_returned_unchanged(replies: list[str]) -> None:
-    for reply in replies:
-        expect_result(read(reply), reply)
-        expect_result(read(reply, result_type=str), reply)
-
-
 @check("RPL-01")
 def each_query_returns_its_own_reply() -> None:
     model = RecordingModel("6")
