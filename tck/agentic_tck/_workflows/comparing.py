@@ -1,17 +1,28 @@
 """Finds the first point at which a run differs from the rules, and the rule to charge."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from agentic_tck._catalogue import SUITE_OF
 from agentic_tck._checking.expectations import agrees
 from agentic_tck._checking.scene import CheckFailed
 from agentic_tck._checking.toolkit import current_scene, describe, impl
-from agentic_tck._workflows.cases import EVENTS, FACADE, Argument, Case, Expectation, Record
+from agentic_tck._workflows.cases import (
+    EVENTS,
+    FACADE,
+    Argument,
+    Case,
+    Expectation,
+    Parameter,
+    Phase,
+    Record,
+)
 from agentic_tck._workflows.model import expectation_of
-from agentic_tck._workflows.rendering import error_variable, render
+from agentic_tck._workflows.rendering import error_variable, render, tools_of
 from agentic_tck._workflows.running import Observation, Printed, observe
 from agentic_tck._workflows.validity import steps_in_order
+from agentic_tck._workflows.world import Undecided
 
 _AGREED_RECORDS_SHOWN = 4
 
@@ -20,9 +31,16 @@ def expect_trace(case: Case, expectation: Expectation, is_async: bool) -> None:
     difference = _difference(case, expectation, is_async)
     if difference is None:
         return
-    # Where a plainer twin agrees with the rules, what sets the two apart is at fault.
     scene = current_scene()
-    shown, is_history = scene.subjects, (difference.rule or "").startswith("CONV")
+    shown = scene.subjects
+    with suppress(Undecided):
+        exposed = _with_tools_printed(case)
+        its_trace = expectation_of(exposed)
+        earlier = _difference(exposed, its_trace, is_async)
+        if earlier and earlier.rule != difference.rule:
+            case, expectation, difference, shown = exposed, its_trace, earlier, scene.subjects
+    # Where a plainer twin agrees with the rules, what sets the two apart is at fault.
+    is_history = (difference.rule or "").startswith("CONV")
     if is_async and not _difference(case, expectation, is_async=False):
         is_shared = case.overlap and not _differs_in_turn(case, is_async)
         difference.rule = "ASY-03" if is_shared else "ASY-02" if is_history else "ASY-01"
@@ -32,6 +50,20 @@ def expect_trace(case: Case, expectation: Expectation, is_async: bool) -> None:
         difference.rule = None
     scene.subjects = shown
     raise difference
+
+
+def _with_tools_printed(case: Case) -> Case:
+    """A phase takes the event, the facade and `Events` unseen, and a wrong one shows too late."""
+
+    def printing(phase: Phase, event: str) -> Phase:
+        tools = tuple(Parameter(type) for type in tools_of(phase, event, case).values())
+        return replace(phase, parameters=phase.parameters + tools)
+
+    agents = (
+        replace(agent, phases=tuple(printing(it, agent.event) for it in agent.phases))
+        for agent in case.agents
+    )
+    return replace(case, agents=tuple(agents))
 
 
 def _differs_in_turn(case: Case, is_async: bool) -> bool:

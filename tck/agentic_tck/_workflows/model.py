@@ -239,7 +239,7 @@ class _Workflow:
             try:
                 value, rule = self._resolved(parameter)
             except _Raised as raised:
-                self.runtime.instead[phase.name] = raised.rule
+                self.runtime.instead |= {phase.name: raised.rule, "returned": raised.rule}
                 raise
             if parameter.spelling in ("quoted", "annotated"):
                 rule = "RES-12"
@@ -254,7 +254,8 @@ class _Workflow:
         is_a = self.runtime.world.is_a
         in_state = [entry for entry in self.state if is_a(entry[0].type, parameter.type)]
         if is_a(self.event.type, parameter.type):
-            return self.event, "RES-04" if in_state else "RES-01"
+            has_bean = self.runtime.world.has_bean(parameter.type)
+            return self.event, "RES-04" if in_state else "RES-07" if has_bean else "RES-01"
         if not in_state:
             return self._injected(parameter)
         value, rule = in_state[-1]
@@ -263,7 +264,7 @@ class _Workflow:
             return value, "RES-03"
         if parameter.type == FACADE:
             return value, "RES-05"
-        return value, "RES-07" if self.runtime.world.beans_for(parameter.type)[0] else rule or ""
+        return value, "RES-07" if self.runtime.world.has_bean(parameter.type) else rule or ""
 
     def _injected(self, parameter: Parameter) -> Resolved:
         if parameter.type in (FACADE, EVENTS):

@@ -83,6 +83,17 @@ def render(case: Case, is_async: bool) -> Program:
     return Program("\n".join(_Writer(case, is_async).lines()), is_async)
 
 
+def tools_of(phase: Phase, event: str, case: Case) -> dict[str, str]:
+    """The names and classes of the parameters that a phase takes for its body, and not to print."""
+    does = {effect.do for effect in phase.effects}
+    needs = {
+        ("event", event): case.reads_event(phase) and phase.kind != "trigger",
+        ("llm", FACADE): bool(does & {"query", "miscounted-query"}),
+        ("events", EVENTS): "fire" in does,
+    }
+    return dict(tool for tool, is_needed in needs.items() if is_needed)
+
+
 def error_variable(phase_name: str, error_class: str) -> str:
     return f"{phase_name}_{error_class}"
 
@@ -145,9 +156,7 @@ class _Writer:
         awaits = self.is_async and (not phase.stays_plain or bool(does & {"fire", "meet"}))
         event = f"event: {agent.event}"
         first = {"trigger": [event], "handler": [f"error: {phase.handles}"]}.get(phase.kind, [])
-        tools = [event] * (self.case.reads_event(phase) and phase.kind != "trigger")
-        tools += [f"llm: {FACADE}"] * bool(does & {"query", "miscounted-query"})
-        tools += [f"events: {EVENTS}"] * ("fire" in does)
+        tools = [f"{name}: {cls}" for name, cls in tools_of(phase, agent.event, self.case).items()]
         declared = _signature(first, phase.parameters, tools)
         heading = f"{'async ' * awaits}def {phase.name}({declared}){_returns(phase)}:"
 

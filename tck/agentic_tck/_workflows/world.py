@@ -78,6 +78,9 @@ class World:
     def can_be_raised(self, name: str) -> bool:
         return self.is_a(name, "BaseException") and name != "ResolutionException"
 
+    def has_bean(self, wanted: str) -> bool:
+        return any(self.is_a(bean.type, wanted) for bean in self._beans)
+
     def beans_for(self, wanted: str) -> tuple[list[Bean], str]:
         """The best beans, several if they are equal, and the rule that makes them so."""
         matching = [bean for bean in self._beans if self.is_a(bean.type, wanted)]
