@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from agentic_tck._checking.generating import for_all
-from agentic_tck._checking.toolkit import RecordingModel, check, query, raises
+from agentic_tck._checking.toolkit import RecordingModel, check, query, raises, show
 from agentic_tck.strategies import PromptCase, ReplyCase, prompts, texts
 from agentic_tck.strategies._replies import Kind, cut_lengths, draw_reply
 from agentic_tck.suites._generated_prompts import charged_to, holds
@@ -111,6 +111,7 @@ def generated_typed_prompts() -> None:
         ):
             return  # a fault of the placeholders suite, which finds its rule
         model = RecordingModel('{"count": 6}')
+        show(f"# The model replies {model.reply!r}")
         query(model, case.prompt, *case.parameters, result_type=Crate)
         expect_begins_filled(last_request(model), case.pieces, values)
         surplus = (case.prompt, *case.parameters, 1, 2)
