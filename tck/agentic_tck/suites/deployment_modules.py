@@ -91,6 +91,17 @@ def an_imported_agent_is_not_deployed() -> None:
 
 
 @check("DEP-10")
+def an_agent_imported_from_a_submodule_is_not_deployed() -> None:
+    trace = Trace()
+    with defined(SAMPLE, trace) as package, defined(OTHER, trace) as library:
+        library.Other.__module__ = f"{package.__name__}.parts"
+        vars(package).update(Other=library.Other)
+        show(joined("from .parts import Other", SAMPLE))
+        fire_at(package, "module")
+    trace.expect("subject")
+
+
+@check("DEP-10")
 def an_imported_bean_is_not_deployed() -> None:
     trace = run_with_library(MAY_USE_LEDGER, "module")
     expect(trace.only("subject", "ledger"), None, about="ledger")

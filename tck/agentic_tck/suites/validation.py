@@ -40,6 +40,8 @@ def in_every_kind_of_phase(phase: str, boundary: Boundary) -> None:
     "VAL-01",
     boundary={
         "float": Boundary("float", "Gt(0.5)", (0.75,), (0.5, 0.25)),
+        "float-multiple": Boundary("float", "MultipleOf(0.5)", (1.5, 0.0, -2.0), (1.25, 0.125)),
+        "float-step": Boundary("int", "MultipleOf(2.0)", (4, 0, -6), (3, -1)),
         "nan": Boundary("float", "Ge(0)", (0.0,), (float("nan"),)),
         "decimal": Boundary(
             "Decimal", 'Le(Decimal("7.1"))', (Decimal("7.10"),), (Decimal("7.11"),)

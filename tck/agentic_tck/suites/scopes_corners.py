@@ -1,0 +1,93 @@
+"""Less usual constructors."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from agentic_tck._checking.samples import Note, Ping, Trouble
+from agentic_tck._checking.toolkit import Trace, call, check, deployed, expect, fire, impl, program
+
+
+@check("SCO-06")
+def a_field_with_a_default_factory_gets_its_value() -> None:
+    trace = Trace()
+
+    @impl.agent
+    @dataclass
+    class Sample:
+        note: Note
+        seen: list[str] = field(default_factory=list)
+
+        @impl.trigger
+        def start(self, event: Ping) -> None:
+            trace(note=self.note, seen=self.seen)
+
+    fire(Sample, Note("bean"))
+    trace.expect(call("start", note=Note("bean"), seen=[]))
+
+
+@check("RES-13")
+def a_keyword_only_constructor_parameter() -> None:
+    trace = Trace()
+
+    @impl.agent
+    class Sample:
+        def __init__(self, *, note: Note) -> None:
+            self.note = note
+
+        @impl.trigger
+        def start(self, event: Ping) -> None:
+            trace(note=self.note)
+
+    fire(Sample, Note("bean"))
+    trace.expect(call("start", note=Note("bean")))
+
+
+@check("SCO-06")
+def an_inherited_field_is_read_in_its_own_module() -> None:
+    trace = Trace()
+    base = """
+        from dataclasses import dataclass
+        Memo = Note
+
+        @dataclass
+        class Base:
+            note: "Memo"
+    """
+    source = """
+        from dataclasses import dataclass
+
+        # Base, a dataclass from a module where Memo is Note, has the field note: "Memo".
+        @impl.agent
+        @dataclass
+        class Sample(Base):
+            @impl.trigger
+            def start(self, event: Ping) -> None:
+                trace(note=self.note)
+    """
+    with program(base) as library, program(source, trace=trace, Base=library.Base) as module:
+        fire(module.Sample, Note("bean"))
+    trace.expect(call("start", note=Note("bean")))
+
+
+@check("SCO-07")
+def an_instance_whose_post_construct_failed_is_never_used() -> None:
+    trace = Trace()
+
+    @impl.agent
+    @impl.application_scoped
+    class Sample:
+        @impl.post_construct
+        def prepare(self) -> None:
+            trace()
+            raise Trouble
+
+        @impl.trigger
+        def start(self, event: Ping) -> None:
+            trace()
+
+    # It may be made at deployment or on first use, and tried again or not.
+    with suppress(Exception), deployed(Sample) as runtime:
+        for _ in range(2):
+            with suppress(Exception):
+                runtime.fire(Ping())
+    expect(set(trace.names), {"prepare"}, about="the methods that ran")

@@ -1,0 +1,1 @@
+"""Mutation testing of the reference engine, with the kit as the only test suite."""
