@@ -31,7 +31,8 @@ def faults_of(*suites):
 
 def first_finding(fault, **settings):
     suite = SUITE_OF[fault.rule]
-    checks = sorted(GENERATED, key=lambda check: SUITE_OF[check.rule] != suite)
+    checks = [check for check in GENERATED if SUITE_OF[check.rule] == suite]
+    checks += [AGENTS[other] for other in AGENTS if suite in AGENTS and other != suite]
     findings = (it for c in checks for it in run_check(c, fault.engine(), Settings(**settings)))
     return next((it for it in findings if RULES[it.rule].level == "MUST"), None)
 

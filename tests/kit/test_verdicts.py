@@ -64,7 +64,7 @@ def test_an_engine_that_fills_with_str_format_fails_on_tokens(kit, altered_engin
     )
     result = kit("--impl=mypkg", "--tck-profile=facade")
     assert result.ret == 1
-    assert printed(result, "_ PH-03/") == snapshot(name="failure")
+    assert printed(result, "_ PH-03/fixture") == snapshot(name="failure")
     assert printed(result, "= agentic-tck:") == snapshot(name="table")
 
 

@@ -41,7 +41,7 @@ _RAISED = ("Trouble", "Deep", "Deeper", "Other", "Mixed", "Mixed", "ValueError")
 _HANDLED = ("Exception", "Exception", "Trouble", "Trouble", "Deep", "Other", "ValueError")
 
 
-def build_case(seed: bytes | int, emphasis: Emphasis, suites: Collection[str]) -> Case:
+def build_case(seed: str | int, emphasis: Emphasis, suites: Collection[str]) -> Case:
     """A case that the MUST rules of these suites decide."""
     random = Random(seed)
     # Chosen once, or the kinds of case that are more often undecided would be rare.
