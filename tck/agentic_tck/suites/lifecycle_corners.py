@@ -1,4 +1,4 @@
-"""Orders next to zero, and a long workflow."""
+"""Corners of the order of steps, and a long workflow."""
 
 from agentic_tck._checking.toolkit import check
 from agentic_tck.suites._deployment import run
@@ -21,3 +21,21 @@ def zero_lies_between_its_neighbours() -> None:
 def hundreds_of_steps() -> None:
     names = [f"step_{number}" for number in range(260)]
     run(agent_with_steps(dict.fromkeys(names, "@impl.action"))).expect("subject", *names)
+
+
+@check("FLOW-11")
+def a_plain_method_of_a_base_holds_no_place() -> None:
+    source = """
+        class Base:
+            def own(self) -> None: ...
+            @impl.action
+            def inherited(self) -> None: trace()
+
+        @impl.agent
+        class Sample(Base):
+            @impl.trigger
+            def start(self, event: Ping) -> None: ...
+            @impl.action
+            def own(self) -> None: trace()
+    """
+    run(source).expect("inherited", "own")
