@@ -1,0 +1,83 @@
+"""What the HTML and the Markdown both say, as plain text."""
+
+from agentic_tck._catalogue import RULES
+from agentic_tck._checking.explanation import heading_of, printable
+from agentic_tck._report.model import CheckResult, Report, RuleResult, Tally
+
+DISCLAIMER = (
+    "agentic-tck checks an independent Python binding of Jakarta Agentic AI. "
+    "This is no certification, by the Eclipse Foundation or anyone else."
+)
+UNFINISHED = "The run did not finish, so some checks have no result."
+STALE = "These known failures pass now. Take them out of the file:"
+
+WORDS = {
+    "conformant": "Conformant",
+    "not-conformant": "Not conformant",
+    "incomplete": "Incomplete",
+    "failed": "failed",
+    "known-failure": "known failure",
+    "not-run": "not run",
+    "passed": "passed",
+    "not-applicable": "not applicable",
+}
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def score(tally: Tally) -> str:
+    return str(tally) if tally.total else "–"
+
+
+def settings_of(report: Report) -> dict[str, str]:
+    return {
+        "Profile": report.profile,
+        "Capabilities": ", ".join(report.implementation.capabilities) or "none",
+        "Strict": "yes" if report.strict else "no",
+        "Seed": str(report.seed),
+        "Examples": str(report.examples),
+        "Kit version": report.kit_version,
+    }
+
+
+def remarks_on(report: Report) -> list[str]:
+    """What the verdict alone would hide. None holds text from the report."""
+    remarks = [] if report.finished else [UNFINISHED]
+    if report.finished and (left_out := report.tally().counts["not-run"]):
+        remarks.append(f"A selection left out checks of {counted(left_out, 'rule')}.")
+    if report.strict and (failed := report.tally("SHOULD").counts["failed"]):
+        remarks.append(f"The run is strict, so it fails on {counted(failed, 'SHOULD rule')}.")
+    return remarks
+
+
+def rule_text(rule_id: str) -> str:
+    """With Markdown's code spans, as in the catalogue."""
+    known = RULES.get(rule_id)
+    return " ".join(known.text.split()) if known else "This version of the kit lacks the rule."
+
+
+def broken_rules(report: Report) -> list[RuleResult]:
+    """New failures before known ones, and MUST before SHOULD."""
+    broken = (rule for rule in report.rules if rule.is_broken)
+    return sorted(broken, key=lambda rule: (rule.status != "failed", rule.level != "MUST"))
+
+
+def failures_of(rule: RuleResult) -> list[CheckResult]:
+    """New failures before known ones."""
+    return [c for status in ("failed", "known-failure") for c in rule.checks if c.status == status]
+
+
+def reasons_of(rule: RuleResult) -> list[str]:
+    return list(dict.fromkeys(check.reason for check in rule.checks if check.reason))
+
+
+def reproduction(rule: RuleResult, check: CheckResult) -> str:
+    """The message without the rule's text, which a page shows once for all its failures."""
+    heading = heading_of(RULES[rule.id]) if rule.id in RULES else ""
+    return printable((check.message or "").removeprefix(heading).strip("\n"))
