@@ -2,7 +2,7 @@
 
 import json
 
-from anybadge import Badge
+from anybadge import Badge  # type: ignore[import-untyped]
 
 from agentic_tck._report.model import Report
 from agentic_tck._report.wording import one_line
@@ -11,7 +11,12 @@ _COLOURS = {"conformant": "#1a7f37", "not-conformant": "#cf222e", "incomplete": 
 
 
 def badge_svg(report: Report) -> str:
-    badge = Badge(_label(report), _message(report), default_color=_COLOURS[report.verdict])
+    badge = Badge(
+        _label(report),
+        _message(report),
+        default_color=_COLOURS[report.verdict],
+        num_value_padding_chars=1,
+    )
     # anybadge numbers its masks by call. Badges of one width can share a mask in one page.
     badge.mask_str = f"agentic-tck-{badge.badge_width}"
     return str(badge).rstrip() + "\n"

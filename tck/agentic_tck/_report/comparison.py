@@ -93,7 +93,8 @@ class _Comparison:
 
     def rules(self) -> Iterator[tuple[RuleResult, list[_Cell]]]:
         """Those that are broken somewhere, or that differ among the reports they apply to."""
-        for rule in {r.id: r for report in self.reports for r in report.rules}.values():
+        every = {rule.id: rule for report in self.reports for rule in report.rules}
+        for rule in sorted(every.values(), key=lambda rule: rule.level != "MUST"):
             results = [rules.get(rule.id) for rules in self._applicable]
             found = [result for result in results if result]
             if any(r.is_broken for r in found) or len({r.status for r in found}) > 1:
@@ -135,10 +136,11 @@ def _suite_cell(report: Report, suite: str) -> _Cell:
     if not report.tally(suite=suite).total:
         return _absence(report, suite)
     must, should = report.tally("MUST", suite), report.tally("SHOULD", suite)
-    text = ", ".join(f"{t} {name}" for name, t in (("MUST", must), ("SHOULD", should)) if t.total)
     worst = next((s for s in ("failed", "known-failure", "not-run") if must.counts[s]), "count")
-    not_run = must.counts["not-run"] + should.counts["not-run"]
-    return _Cell(text, worst, [f"{not_run} not run"] if not_run else [])
+    notes = [f"{should} SHOULD"] if should.total else []
+    if not_run := must.counts["not-run"] + should.counts["not-run"]:
+        notes.append(f"{not_run} not run")
+    return _Cell(f"{must} MUST", worst, notes)
 
 
 def _absence(report: Report, suite: str) -> _Cell:

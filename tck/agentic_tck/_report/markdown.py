@@ -12,7 +12,7 @@ _LARGEST_SECTION = 200_000
 _LONGEST_LINE = 300
 _LONGEST_REPRODUCTION = 4_000
 _PLAIN_WORDS = re.compile(
-    r"[^\W_](?:[^\W_]|[ ,;'()-]|[.:](?= |$)|\.(?=\d)|(?<=[^\W_])_(?=[^\W_]))*"
+    r"[^\W_](?:[^\W_]|[ ,;'()-]|[.:](?= |$)|(?<=\d)[./](?=\d)|(?<=[^\W_])_(?=[^\W_]))*"
 )
 
 MARKS = {"conformant": "✅", "not-conformant": "❌", "incomplete": "⚠️"}
@@ -30,7 +30,7 @@ def report_markdown(report: Report) -> str:
     ]
     if stale := [f"- {_code(entry)}" for entry in report.stale_known_failures]:
         blocks += ["### Stale known failures", wording.STALE, fitted(stale, "line")]
-    if broken := wording.broken_rules(report):
+    if broken := [rule for rule in wording.worst_first(report) if rule.is_broken]:
         blocks += ["### Failures", fitted([_failure(rule) for rule in broken], "broken rule")]
     return page(blocks)
 
@@ -47,7 +47,7 @@ def _failure(rule: RuleResult) -> str:
     blocks = [
         f"#### {inline(rule.id)} ({rule.level}): {WORDS[rule.status]}",
         wording.rule_text(rule.id),
-        *(f"Known failure: {inline(reason)}" for reason in wording.reasons_of(rule)[:1]),
+        *(f"Known failure: {inline(reason)}" for reason in wording.reasons_of(rule)),
     ]
     if failures := wording.failures_of(rule):
         first, *others = failures

@@ -11,6 +11,7 @@ DISCLAIMER = (
 UNFINISHED = "The run did not finish, so some checks have no result."
 STALE = "These known failures pass now. Take them out of the file:"
 
+STATUSES = ("failed", "known-failure", "not-run", "passed", "not-applicable")
 WORDS = {
     "conformant": "Conformant",
     "not-conformant": "Not conformant",
@@ -62,10 +63,11 @@ def rule_text(rule_id: str) -> str:
     return " ".join(known.text.split()) if known else "This version of the kit lacks the rule."
 
 
-def broken_rules(report: Report) -> list[RuleResult]:
-    """New failures before known ones, and MUST before SHOULD."""
-    broken = (rule for rule in report.rules if rule.is_broken)
-    return sorted(broken, key=lambda rule: (rule.status != "failed", rule.level != "MUST"))
+def worst_first(report: Report) -> list[RuleResult]:
+    """The rules by status, and a broken MUST before a broken SHOULD."""
+    return sorted(
+        report.rules, key=lambda r: (STATUSES.index(r.status), r.is_broken and r.level != "MUST")
+    )
 
 
 def failures_of(rule: RuleResult) -> list[CheckResult]:
