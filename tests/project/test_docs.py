@@ -13,7 +13,8 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
 
 
-WITH_EXAMPLES = [page for page in PAGES if blocks(page, "python") and page.name != "rules.md"]
+TESTED_APART = ("rules.md", "guide.md")  # below, and in test_guide.py
+WITH_EXAMPLES = [page for page in PAGES if blocks(page, "python") and page.name not in TESTED_APART]
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
@@ -51,5 +52,6 @@ def test_the_readme_shows_the_real_closing_table(kit):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    prose = re.sub(r"^```.*?^```$", "", page.read_text("utf-8"), flags=re.M | re.S)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
