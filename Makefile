@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: conformance test mutation lint docs lock
+.PHONY: conformance test mutation lint docs reports lock
 
 conformance: $(VENV)/.ready
 	$(BIN)/pytest --impl=reference_impl --tck-strict -q
@@ -22,6 +22,9 @@ lint: $(VENV)/.ready
 docs: $(VENV)/.ready
 	$(BIN)/python -m agentic_tck._rules_page > docs/rules.md
 	$(BIN)/python -m agentic_tck._fixtures fixtures/agentic_fixtures
+
+reports: $(VENV)/.ready
+	$(BIN)/python tests/project/make_reports.py reports
 
 lock: $(VENV)/.ready
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \

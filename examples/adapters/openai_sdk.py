@@ -1,8 +1,9 @@
 """The reference engine with the official `openai` SDK as its `openai_model`.
 
-It adds no conformance of its own, so the kit's findings are about the SDK. From this folder:
+It adds no conformance of its own, so the kit's findings are about the SDK, which never claimed to
+follow these rules. From this folder:
 
-    pytest --impl=openai_sdk --tck-suite=openai
+    pytest --impl=openai_sdk --tck-known-failures=openai_sdk.toml
 """
 
 from collections.abc import Mapping, Sequence
