@@ -17,6 +17,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--tck-profile", metavar="NAME", default="full", help="facade, core or full (the default)")
     add("--tck-suite", metavar="NAME", action="append", help="run only this suite; repeatable")
     add("--tck-rule", metavar="ID", action="append", help="run only this rule; repeatable")
+    add("--tck-report", metavar="DIR", help="write the report and the badge; use --tck-report=DIR")
+    add(
+        "--tck-known-failures",
+        metavar="FILE",
+        help="a TOML table [known-failures] of rule or check id = reason",
+    )
     add("--tck-strict", action="store_true", help="SHOULD failures fail the run too")
     add(
         "--tck-examples",

@@ -91,7 +91,7 @@ class _Search(Generic[Case]):
 
     def _note(self, case: Case, failure: Failure) -> bool:
         scene = self.scene
-        is_known = scene.settings.is_known(failure.rule, scene.check_id)
+        is_known = scene.settings.known_reason(failure.rule, scene.check_id) is not None
         if not is_known:
             self.smallest = case, failure
         # A known failure is not shrunk, and does not hide what later cases find.

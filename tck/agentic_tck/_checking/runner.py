@@ -1,6 +1,7 @@
 """Runs one check against an implementation, whatever that does."""
 
 import asyncio
+import ctypes
 import inspect
 import threading
 import time
@@ -47,11 +48,21 @@ def run_check(
         left = scene.started + settings.timeout - time.monotonic()
         thread.join(min(left, _PROGRESS_SECONDS))
         if not thread.is_alive():
+            failures = scene.failures
             break
         if left <= 0:
             limit = f"an end within {settings.timeout:g} s (--tck-timeout)"
-            scene.failures.append(scene.failure_from(CheckFailed(limit, "still running")))
+            failures = [*scene.failures, scene.failure_from(CheckFailed(limit, "still running"))]
+            _abandon(thread, scene)
             break
-        if scene.cases_run:
+        if check.is_generated:
             progress(scene.cases_run)
-    return [Finding(failure.rule, explain(check, failure)) for failure in list(scene.failures)]
+    return [Finding(failure.rule, explain(check, failure)) for failure in failures]
+
+
+def _abandon(thread: threading.Thread, scene: Scene) -> None:
+    """End a busy loop, which would slow every later check. A blocked thread stays as it is."""
+    enter_scene(Scene(scene.implementation, scene.settings))
+    ident, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, error)
+    thread.join(0.1)

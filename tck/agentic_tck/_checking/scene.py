@@ -1,7 +1,7 @@
 """What the running check works with, and what it leaves for the reader of its failure."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from agentic_tck._catalogue import SUITES
@@ -24,13 +24,13 @@ class Settings:
     timeout: float = 30.0
     examples: int = 50
     seed: int = 0
-    known_failures: Collection[str] = ()
-    """Rule ids and check ids."""
+    known_failures: Mapping[str, str] = field(default_factory=dict)
+    """Reasons, by rule id or check id."""
     target: str = "mypkg"
     """How generated source imports the implementation: `module` or `module:object`."""
 
-    def is_known(self, rule: str, check_id: str) -> bool:
-        return rule in self.known_failures or check_id in self.known_failures
+    def known_reason(self, rule: str, check_id: str) -> str | None:
+        return self.known_failures.get(check_id) or self.known_failures.get(rule)
 
 
 @dataclass(frozen=True)

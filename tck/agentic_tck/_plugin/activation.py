@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from pathlib import Path
 
 import pytest
 
@@ -9,9 +10,11 @@ from agentic_tck._catalogue import PROFILES, RULES, SUITE_OF, SUITES, applicable
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.scene import Settings
 from agentic_tck._plugin.collection import Collection
+from agentic_tck._plugin.hangs import LastResort, StuckThreads
 from agentic_tck._plugin.judging import Judge
-from agentic_tck._plugin.loading import capabilities_of, load_implementation, target_of, version_of
-from agentic_tck._report.model import Implementation, Run
+from agentic_tck._plugin.known_failures import read_known_failures
+from agentic_tck._plugin.loading import load, target_of
+from agentic_tck._plugin.reporting import run_of, withdraw_earlier_report
 
 IMPLEMENTATION = pytest.StashKey[object]()
 
@@ -24,6 +27,10 @@ def activate(config: pytest.Config) -> None:
 
 
 def _activate(config: pytest.Config, options: Namespace) -> None:
+    folder = config.invocation_params.dir
+    is_judging = not hasattr(config, "workerinput")  # under xdist, the controller alone is
+    if is_judging:
+        withdraw_earlier_report(options, folder)
     profile = look_up(options.tck_profile, PROFILES, "profile")
     chosen_suites = [look_up(name, SUITES, "suite") for name in options.tck_suite or ()]
     chosen_rules = [look_up(name, RULES, "rule") for name in options.tck_rule or ()]
@@ -31,28 +38,22 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
         raise ValueError("--tck-examples takes a number from 1 up")
     if not 0 < options.tck_timeout <= 86_400:
         raise ValueError("--tck-timeout takes seconds, above 0 and up to 86400")
+    listing = options.tck_known_failures
+    known = {} if listing is None else read_known_failures(folder / Path(listing).expanduser())
 
-    implementation = load_implementation(options.tck_impl, config.invocation_params.dir)
+    config.pluginmanager.register(StuckThreads(), "agentic-tck-stuck-threads")
+    last_resort = LastResort(options.tck_timeout)
+    config.add_cleanup(last_resort.close)
+    implementation, described = load(options.tck_impl, folder, options.tck_timeout)
     config.stash[IMPLEMENTATION] = implementation
-    capabilities = capabilities_of(implementation)
-    suites = applicable_suites(profile, capabilities)
+    suites = applicable_suites(profile, described.capabilities)
     for name in (*chosen_suites, *chosen_rules):
         _require_applicable(name, profile, suites)
 
     checks = checks_of(suites)
     chosen = {*chosen_suites, *chosen_rules} or set(suites)
     selected = [check for check in checks if {check.rule, SUITE_OF[check.rule]} & chosen]
-    run = Run(
-        implementation=Implementation(
-            name=options.tck_impl,
-            version=version_of(options.tck_impl, implementation),
-            capabilities=capabilities,
-        ),
-        profile=profile,
-        strict=options.tck_strict,
-        seed=options.tck_seed,
-        examples=options.tck_examples,
-    )
+    run = run_of(options, described)
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         config.args = []
     settings = Settings(
@@ -60,12 +61,13 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
         timeout=options.tck_timeout,
         examples=run.examples,
         seed=run.seed,
+        known_failures=known,
         target=target_of(options.tck_impl),
     )
-    collection = Collection(selected, implementation, settings, run, _command(config))
+    collection = Collection(selected, implementation, settings, run, _command(config), last_resort)
     config.pluginmanager.register(collection, "agentic-tck-collection")
-    if not hasattr(config, "workerinput"):  # under xdist, the controller alone judges
-        config.pluginmanager.register(Judge(run, checks), "agentic-tck-judge")
+    if is_judging:
+        config.pluginmanager.register(Judge(run, checks, known), "agentic-tck-judge")
 
 
 def _require_applicable(name: str, profile: str, suites: tuple[str, ...]) -> None:

@@ -15,6 +15,7 @@ from agentic_tck._checking.explanation import row
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.runner import Finding, run_check
 from agentic_tck._checking.scene import Settings
+from agentic_tck._plugin.hangs import LastResort
 from agentic_tck._report.model import Run
 
 FINDINGS = "tck_findings"
@@ -32,6 +33,7 @@ class Collection:
     settings: Settings
     run: Run
     command: str
+    last_resort: LastResort
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -59,14 +61,16 @@ class Collection:
         report = yield
         if isinstance(item, CheckItem) and call.when == "call" and item.findings is not None:
             setattr(report, FINDINGS, [(found.rule, found.message) for found in item.findings])
-            excuses = [self._excuse(found) for found in item.findings]
+            excuses = [self._excuse(item.check, found) for found in item.findings]
             if excuses and all(excuses):
                 report.outcome = "skipped"
                 report.wasxfail = "; ".join(excuses)
         return report
 
-    def _excuse(self, finding: Finding) -> str:
+    def _excuse(self, check: Check, finding: Finding) -> str:
         """Why this finding doesn't fail the run, if it doesn't."""
+        if reason := self.settings.known_reason(finding.rule, check.id):
+            return f"known failure: {reason}"
         if RULES[finding.rule].level == "SHOULD" and not self.run.strict:
             return f"{finding.rule} is a SHOULD rule"
         return ""
@@ -96,16 +100,16 @@ class CheckItem(pytest.Item):
     def runtest(self) -> None:
         collection = self.collection
         rerun = row("rerun", f"{collection.command} --tck-rule={self.check.rule}")
-        self.findings = [
-            Finding(found.rule, f"{found.message}\n{rerun}")
-            for found in run_check(
+        with collection.last_resort:
+            findings = run_check(
                 self.check, collection.implementation, collection.settings, self._show_progress
             )
-        ]
+        self.findings = [Finding(found.rule, f"{found.message}\n{rerun}") for found in findings]
         if self.findings:
             pytest.fail("\n\n".join(found.message for found in self.findings), pytrace=False)
 
     def _show_progress(self, cases_run: int) -> None:
+        self.collection.last_resort.postpone()
         line = f"\n{self.name}: {cases_run:,} of {self.collection.settings.examples:,} cases "
         # On standard error, which reaches the terminal from an xdist worker too.
         capture = self.config.pluginmanager.get_plugin("capturemanager")

@@ -1,6 +1,6 @@
 """Gathers the results of a run, and takes the exit status from its verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pytest
 
@@ -8,19 +8,21 @@ from agentic_tck._checking.explanation import printable
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.runner import Finding
 from agentic_tck._plugin.collection import FINDINGS, node_id
+from agentic_tck._plugin.reporting import publish
 from agentic_tck._report.model import Report, Run
 from agentic_tck._report.terminal import write_summary
-from agentic_tck._report.verdict import build_report
+from agentic_tck._report.verdict import build_report, objections_to
 
 
 class Judge:
-    def __init__(self, run: Run, checks: list[Check]) -> None:
-        self._run = run
+    def __init__(self, run: Run, checks: list[Check], known_failures: Mapping[str, str]) -> None:
+        self._run, self._known_failures = run, known_failures
         self._checks = {node_id(check): check for check in checks}
         self._selected: set[str] = set()
         self._findings: dict[str, list[Finding]] = {}
         self._interrupted = False
         self._report: Report | None = None
+        self._unwritten: str | None = None
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._select(item.nodeid for item in session.items)
@@ -48,13 +50,26 @@ class Judge:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        finished = not self._interrupted and self._selected <= self._findings.keys()
-        self._report = build_report(self._run, self._checks.values(), self._findings, finished)
-        passed = finished and self._findings and not self._report.blocking_rules
+        config = session.config
+        all_ran = bool(self._findings) and self._selected <= self._findings.keys()
+        self._report = build_report(
+            self._run,
+            self._checks.values(),
+            self._findings,
+            self._known_failures,
+            finished=all_ran and not self._interrupted,
+        )
+        try:
+            publish(self._report, config.option, config.invocation_params.dir)
+        except ValueError as error:
+            self._unwritten = str(error)
+        fails = self._unwritten or (objections_to(self._report) and not config.option.collectonly)
         # A run that pytest fails for its own reasons, a user's test for one, stays failed.
-        if not (passed or session.exitstatus or session.config.option.collectonly):
+        if fails and not session.exitstatus:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._report is not None and not terminalreporter.config.option.collectonly:
             write_summary(self._report, terminalreporter)
+        if self._unwritten:
+            terminalreporter.write_line(f"ERROR: {self._unwritten}", red=True)

@@ -5,20 +5,29 @@ import sys
 import warnings
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from agentic_tck._catalogue import CAPABILITIES
 from agentic_tck._checking.expectations import describe
 from agentic_tck._checking.explanation import printable
+from agentic_tck._plugin.hangs import limited_import
+from agentic_tck._report.model import Implementation
 
 ENTRY_POINT_GROUP = "agentic_tck.impl"
+_SHORTEST_IMPORT_LIMIT = 10  # a limit that suits one check may not suit a large library's import
 
 
-def load_implementation(name: str, folder: Path) -> object:
+def load(name: str, folder: Path, timeout: float) -> tuple[object, Implementation]:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:
-        with warnings.catch_warnings(action="ignore"):  # whatever the project's filters say
-            return pkgutil.resolve_name(target_of(name))
+        with (
+            limited_import(name, max(timeout, _SHORTEST_IMPORT_LIMIT)),
+            warnings.catch_warnings(action="ignore"),  # whatever the project's filters say
+        ):
+            implementation = pkgutil.resolve_name(target_of(name))
+            declared = getattr(implementation, "__tck_capabilities__", ())
+            version = _version_of(name, implementation)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # an exit or a skip at import is no better than a crash
@@ -26,6 +35,9 @@ def load_implementation(name: str, folder: Path) -> object:
             printable(f"can't load the implementation {name!r}: {describe(error)}")
             + f"\nName a module, module:object, or an entry point in {ENTRY_POINT_GROUP}."
         ) from None
+    return implementation, Implementation(
+        name=printable(name), version=version, capabilities=_capabilities_in(declared)
+    )
 
 
 def target_of(name: str) -> str:
@@ -36,8 +48,7 @@ def target_of(name: str) -> str:
     return target if ":" in target else f"{target}:"
 
 
-def capabilities_of(implementation: object) -> tuple[str, ...]:
-    declared = getattr(implementation, "__tck_capabilities__", ())
+def _capabilities_in(declared: Any) -> tuple[str, ...]:
     if not hasattr(declared, "__iter__") or any(name not in CAPABILITIES for name in declared):
         raise ValueError(
             f"__tck_capabilities__ is {printable(describe(declared))}; "
@@ -46,7 +57,7 @@ def capabilities_of(implementation: object) -> tuple[str, ...]:
     return tuple(name for name in CAPABILITIES if name in declared)
 
 
-def version_of(name: str, implementation: object) -> str | None:
+def _version_of(name: str, implementation: object) -> str | None:
     """Its `__version__`, else that of the distribution named like its top-level package."""
     declared = getattr(implementation, "__version__", None)
     if declared is not None:

@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal
+from importlib.metadata import version
+from typing import Final, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agentic_tck._catalogue import Level
 
 CheckStatus = Literal["passed", "failed", "known-failure", "not-run"]
 Status = Literal["passed", "failed", "known-failure", "not-applicable", "not-run"]
 Verdict = Literal["conformant", "not-conformant", "incomplete"]
+
+FORMAT: Final = 1
+KIT_VERSION = version("agentic-tck")
 
 
 class Implementation(BaseModel, frozen=True):
@@ -26,7 +30,8 @@ class Implementation(BaseModel, frozen=True):
 class CheckResult(BaseModel, frozen=True):
     id: str
     status: CheckStatus
-    message: str | None = None
+    message: str | None = Field(default=None, description="The failure, with its reproduction.")
+    reason: str | None = Field(default=None, description="From the known-failures file.")
 
 
 class RuleResult(BaseModel, frozen=True):
@@ -56,6 +61,8 @@ class Tally:
 class Run(BaseModel, frozen=True):
     """What was checked, and how."""
 
+    format: Literal[1]
+    kit_version: str
     implementation: Implementation
     profile: str
     strict: bool = False
@@ -64,7 +71,11 @@ class Run(BaseModel, frozen=True):
 
 
 class Report(Run, frozen=True):
+    """The result of one run of agentic-tck."""
+
     verdict: Verdict
+    finished: bool = Field(description="Whether every selected check ran.")
+    stale_known_failures: tuple[str, ...] = Field(default=(), description="Entries that now pass.")
     rules: tuple[RuleResult, ...]
 
     @property

@@ -27,6 +27,8 @@ def write_summary(report: Report, terminal: pytest.TerminalReporter) -> None:
         bold=True,
         **{_COLOURS[report.verdict]: True},
     )
+    if stale := " ".join(report.stale_known_failures):
+        terminal.write_line(f"ERROR: these known failures pass, so remove them: {stale}", red=True)
 
 
 def _cell(tally: Tally) -> str:

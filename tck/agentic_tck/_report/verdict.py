@@ -10,7 +10,11 @@ from agentic_tck._report.model import CheckResult, Report, RuleResult, Run, Stat
 
 
 def build_report(
-    run: Run, checks: Iterable[Check], findings: Mapping[str, list[Finding]], finished: bool
+    run: Run,
+    checks: Iterable[Check],
+    findings: Mapping[str, list[Finding]],
+    known_failures: Mapping[str, str],
+    finished: bool,
 ) -> Report:
     """`checks` are all that apply; `findings` has an entry for each one that ran."""
     results: dict[str, list[CheckResult]] = defaultdict(list)
@@ -20,8 +24,14 @@ def build_report(
         elif not findings[check.id]:
             results[check.rule].append(CheckResult(id=check.id, status="passed"))
         for found in findings.get(check.id, ()):
+            reason = known_failures.get(check.id) or known_failures.get(found.rule)
             results[found.rule].append(
-                CheckResult(id=check.id, status="failed", message=found.message)
+                CheckResult(
+                    id=check.id,
+                    status="known-failure" if reason else "failed",
+                    message=found.message,
+                    reason=reason,
+                )
             )
     suites = applicable_suites(run.profile, run.implementation.capabilities)
     rules = tuple(
@@ -29,25 +39,57 @@ def build_report(
             id=rule.id,
             suite=SUITE_OF[rule.id],
             level=rule.level,
-            status=_status(results[rule.id]) if SUITE_OF[rule.id] in suites else "not-applicable",
+            status=status_of(results[rule.id]) if SUITE_OF[rule.id] in suites else "not-applicable",
             checks=tuple(results[rule.id]),
         )
         for rule in RULES.values()
     )
-    return Report(**dict(run), verdict=_verdict(rules, finished), rules=rules)
+    passed = {rule.id for rule in rules if rule.status == "passed"}
+    passed |= {check_id for check_id, found in findings.items() if not found}
+    return Report(
+        **dict(run),
+        verdict=verdict_of(rules, finished),
+        finished=finished,
+        stale_known_failures=tuple(entry for entry in known_failures if entry in passed),
+        rules=rules,
+    )
 
 
-def _status(results: list[CheckResult]) -> Status:
+def unfinished_report(run: Run) -> Report:
+    return build_report(run, (), {}, {}, finished=False)
+
+
+def status_of(results: Iterable[CheckResult]) -> Status:
     """The worst of them. A rule without checks has not been run."""
     statuses = {result.status for result in results}
     worst_first: tuple[Status, ...] = ("failed", "known-failure", "not-run", "passed")
     return next((status for status in worst_first if status in statuses), "not-run")
 
 
-def _verdict(rules: Iterable[RuleResult], finished: bool) -> Verdict:
+def verdict_of(rules: Iterable[RuleResult], finished: bool) -> Verdict:
     deciding = [rule for rule in rules if rule.level == "MUST"]
     if any(rule.is_broken for rule in deciding):
         return "not-conformant"
     if not finished or any(rule.status == "not-run" for rule in deciding):
         return "incomplete"
     return "conformant"
+
+
+def objections_to(report: Report) -> list[str]:
+    """Why the run fails, even as a selection."""
+    objections = [] if report.finished else ["the run did not finish"]
+    if report.blocking_rules:
+        objections.append(f"failed: {' '.join(rule.id for rule in report.blocking_rules)}")
+    for entry in report.stale_known_failures:
+        objections.append(f"{entry} passes now; take it out of the known failures")
+    return objections
+
+
+def rules_left_out(report: Report) -> list[str]:
+    """The rules that could have failed the run, and of which some check did not run."""
+    return [
+        rule.id
+        for rule in report.rules
+        if (rule.level == "MUST" or report.strict)
+        and "not-run" in (rule.status, *(check.status for check in rule.checks))
+    ]

@@ -1,0 +1,79 @@
+"""Parses the command line. Exit status 1 is a run that does not verify, and 2 is bad input."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from agentic_tck._catalogue import PROFILES, look_up
+from agentic_tck._checking.explanation import printable
+from agentic_tck._command.rules import explained, listed
+from agentic_tck._command.starter import write_starter
+from agentic_tck._report.comparison import comparison_html, comparison_markdown
+from agentic_tck._report.files import read_report
+from agentic_tck._report.model import KIT_VERSION
+from agentic_tck._report.verdict import objections_to, rules_left_out
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        status: int = options.run(options)
+    except ValueError as error:
+        print(f"agentic-tck: {printable(str(error))}", file=sys.stderr)
+        return 2
+    return status
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser("agentic-tck", epilog="Run the kit itself with: pytest --impl=mypkg")
+    parser.add_argument("--version", action="version", version=KIT_VERSION)
+    add = parser.add_subparsers(required=True, metavar="COMMAND").add_parser
+
+    verify = add("verify", help="exit with 0 only for the report of a whole run that passed")
+    verify.add_argument("folder", metavar="DIR", type=Path, help="as given to --tck-report")
+    verify.set_defaults(run=_verify)
+
+    rules = add("rules", help="list the rules, or explain one")
+    rules.add_argument("id", metavar="ID", nargs="?", help="a rule, or a suite to list")
+    rules.set_defaults(run=_rules)
+
+    init = add("init", help="write a starter adapter and a CI workflow, overwriting nothing")
+    init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path())
+    init.add_argument("--profile", default="full", help="facade, core or full (the default)")
+    init.set_defaults(run=_init)
+
+    compare = add("compare", help="print a table of several reports")
+    compare.add_argument("reports", metavar="REPORT", type=Path, nargs="+", help="file or folder")
+    compare.add_argument("--format", type=str.lower, choices=("markdown", "html"))
+    compare.set_defaults(run=_compare)
+    return parser
+
+
+def _verify(options: Namespace) -> int:
+    report = read_report(options.folder)
+    objections = objections_to(report)
+    if report.finished and (left_out := rules_left_out(report)):
+        objections.append(f"a selection left out checks of {left_out[0]} or more; run them all")
+    title = f"{report.implementation.title}, profile {report.profile}"
+    print(printable(f"{title}: {report.verdict}, {report.tally('MUST')} MUST rules passed"))
+    for objection in objections:
+        print(printable(f"not verified: {objection}"))
+    if not objections:
+        print("verified" if report.verdict == "conformant" else "verified: every failure is known")
+    return 1 if objections else 0
+
+
+def _rules(options: Namespace) -> int:
+    print(listed() if options.id is None else explained(options.id))
+    return 0
+
+
+def _init(options: Namespace) -> int:
+    print(write_starter(options.folder, look_up(options.profile, PROFILES, "profile")))
+    return 0
+
+
+def _compare(options: Namespace) -> int:
+    render = comparison_html if options.format == "html" else comparison_markdown
+    sys.stdout.buffer.write(render([read_report(path) for path in options.reports]).encode())
+    return 0
