@@ -12,6 +12,7 @@ from agentic_ref._decorators import (
     post_construct,
     pre_destroy,
     priority,
+    provides,
     trigger,
     workflow_scoped,
 )
@@ -22,6 +23,10 @@ from agentic_ref._errors import (
     ResolutionException,
 )
 from agentic_ref._events import Events
+from agentic_ref._extras.background import QueueFull
+from agentic_ref._extras.limits import LimitExceeded, Limits
+from agentic_ref._extras.providers import Named
+from agentic_ref._extras.records import ModelCall, PhaseRecord, WorkflowRecord, record_of
 from agentic_ref._facade import LargeLanguageModel, Model
 from agentic_ref._models import (
     ScriptedModel,
@@ -42,13 +47,20 @@ __all__ = [
     "Events",
     "LLMException",
     "LargeLanguageModel",
+    "LimitExceeded",
+    "Limits",
     "Model",
+    "ModelCall",
+    "Named",
+    "PhaseRecord",
+    "QueueFull",
     "Reply",
     "ResolutionException",
     "Result",
     "Runtime",
     "ScriptedModel",
     "Valid",
+    "WorkflowRecord",
     "action",
     "agent",
     "anthropic_model",
@@ -64,6 +76,8 @@ __all__ = [
     "post_construct",
     "pre_destroy",
     "priority",
+    "provides",
+    "record_of",
     "trigger",
     "workflow_scoped",
 ]

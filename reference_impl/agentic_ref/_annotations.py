@@ -38,6 +38,17 @@ def method_parameters(method: Callable[..., Any], where: str) -> list[Declared]:
     return _declare(parameters[1:], where, lambda parameter: namespace, "DEP-11")
 
 
+def declared_type(annotation: object, method: Callable[..., Any], where: str) -> Declared:
+    parameter = inspect.Parameter("it", inspect.Parameter.KEYWORD_ONLY, annotation=annotation)
+    (declared,) = _declare([parameter], where, lambda _: _globals_of(method), "DEP-11")
+    return dataclasses.replace(declared, where=where)
+
+
+def function_parameters(function: Callable[..., Any]) -> list[Declared]:
+    parameters = list(_signature(function).parameters.values())
+    return _declare(parameters, function.__name__, lambda _: _globals_of(function), "DEP-09")
+
+
 def constructor_parameters(cls: type[Any]) -> list[Declared]:
     def namespace(parameter: inspect.Parameter) -> dict[str, Any]:
         # A dataclass's constructor holds fields that bases in other modules may have declared.

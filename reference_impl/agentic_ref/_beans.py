@@ -1,12 +1,14 @@
 """Plans how each deployed class is created (SCO-06), or refuses it (DEP-08, DEP-09, DEP-13)."""
 
 import inspect
+from collections.abc import Mapping
 from functools import partial
 from types import MappingProxyType
 
-from agentic_ref._annotations import EMPTY, Declared, constructor_parameters
-from agentic_ref._decorators import mark_named
+from agentic_ref._annotations import EMPTY, Declared, constructor_parameters, function_parameters
+from agentic_ref._decorators import is_provider, mark_named
 from agentic_ref._errors import DeploymentException, refusal
+from agentic_ref._extras.providers import provider_of
 from agentic_ref._lifecycle import decorated_methods
 from agentic_ref._matching import wanted_by
 from agentic_ref._plan import Bean, Default, Function, Ready, Supply, Unresolvable
@@ -20,53 +22,67 @@ class BeanPlanner:
             for component in components
             if not (isinstance(component, type) and mark_named("agent", component))
         ]
-        self._planned: dict[type, Bean] = {}
-        self._path: list[type] = []
+        self._planned: dict[Function, Bean] = {}
+        self._path: list[Function] = []
 
     def _candidate(self, component: object) -> Candidate:
         if isinstance(component, type):
             plan = partial(self.bean_for, component)
             return Candidate(component, lambda it: it.matches_instances_of(component), plan)
+        if is_provider(component):
+            provider, plan = provider_of(component), partial(self.bean_for, component)
+            cls, qualifier = provider.cls, provider.qualifier
+            return Candidate(cls, lambda it: it.matches_instances_of(cls), plan, qualifier)
         return Candidate(
             component.__class__,
             lambda it: isinstance(component, it.classes),
             partial(Ready, component),
         )
 
-    def bean_for(self, cls: type) -> Bean:
-        if cls in self._path:
-            cycle = " -> ".join(c.__name__ for c in [*self._path[self._path.index(cls) :], cls])
+    def bean_for(self, maker: Function) -> Bean:
+        """For a class or a provider."""
+        if maker in self._path:
+            cycle = [it.__name__ for it in [*self._path[self._path.index(maker) :], maker]]
+            where = maker.__name__ + ".__init__" * isinstance(maker, type)
             remedy = "Move one of these needs to a phase's parameter"
-            raise refusal(f"{cls.__name__}.__init__", f"a cycle, {cycle}", "DEP-09", remedy)
-        if cls not in self._planned:
-            self._path.append(cls)
-            self._planned[cls] = self._plan(cls)
+            raise refusal(where, f"a cycle, {' -> '.join(cycle)}", "DEP-09", remedy)
+        if maker not in self._planned:
+            self._path.append(maker)
+            self._planned[maker] = self._plan(maker)
             self._path.pop()
-        return self._planned[cls]
+        return self._planned[maker]
 
-    def _plan(self, cls: type) -> Bean:
-        is_shared = mark_named("application_scoped", cls) is not None
-        if is_shared and mark_named("workflow_scoped", cls):
-            raise refusal(cls.__name__, "it has both scopes", "DEP-08", "Remove one")
-        if inspect.isabstract(cls):
-            raise refusal(cls.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
+    def _plan(self, maker: Function) -> Bean:
+        is_shared = mark_named("application_scoped", maker) is not None
+        if is_shared and mark_named("workflow_scoped", maker):
+            raise refusal(maker.__name__, "it has both scopes", "DEP-08", "Remove one")
+        if not isinstance(maker, type):
+            provider = provider_of(maker)
+            arguments = self._arguments(function_parameters(maker), is_shared)
+            return Bean(provider.make, is_shared, *arguments, is_resource=provider.is_resource)
+        if inspect.isabstract(maker):
+            raise refusal(maker.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
+        return Bean(
+            maker,
+            is_shared,
+            *self._arguments(constructor_parameters(maker), is_shared),
+            runs_code=any({"__init__", "__new__"} & vars(c).keys() for c in maker.__mro__[:-1]),
+            post_construct=_callbacks(maker, "post_construct"),
+            pre_destroy=_callbacks(maker, "pre_destroy"),
+        )
+
+    def _arguments(
+        self, parameters: list[Declared], is_shared: bool
+    ) -> tuple[tuple[Supply, ...], Mapping[str, Supply]]:
         positional, keywords = [], {}
-        for parameter in constructor_parameters(cls):
+        for parameter in parameters:
             supply = self._supply_for(parameter, is_shared)
             if parameter.kind is inspect.Parameter.POSITIONAL_ONLY:
                 positional.append(supply)
             # A default is left to the constructor, where it may stand for a factory.
             elif not isinstance(supply, Default) or parameter.default is EMPTY:
                 keywords[parameter.name] = supply
-        return Bean(
-            cls,
-            is_shared,
-            tuple(positional),
-            MappingProxyType(keywords),
-            has_constructor=any({"__init__", "__new__"} & vars(c).keys() for c in cls.__mro__[:-1]),
-            post_construct=_callbacks(cls, "post_construct"),
-            pre_destroy=_callbacks(cls, "pre_destroy"),
-        )
+        return tuple(positional), MappingProxyType(keywords)
 
     def _supply_for(self, parameter: Declared, is_shared: bool) -> Supply:
         wanted = wanted_by(parameter)

@@ -27,7 +27,7 @@ class CarriedStopIteration(Exception):
     """Takes a `StopIteration` through coroutines, which would make it a `RuntimeError`."""
 
 
-def uncarried(error: Exception) -> Any:
+def uncarried(error: BaseException) -> Any:
     return error.args[0] if type(error) is CarriedStopIteration else error
 
 
@@ -82,7 +82,8 @@ class LoopCaller:
     _thread: ThreadPoolExecutor | None = None
 
     async def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        if inspect.iscoroutinefunction(function):
+        # As `inspect.iscoroutinefunction`, which would take as long as the rest of a phase.
+        if getattr(getattr(function, "__code__", None), "co_flags", 0) & inspect.CO_COROUTINE:
             result = function(*arguments)
         else:
             self._thread = self._thread or ThreadPoolExecutor(1, "agentic-workflow")

@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from types import FunctionType
+from typing import Any, TypeGuard, TypeVar, overload
 
 from agentic_ref._errors import refusal
 
@@ -18,6 +19,7 @@ _MARKS = "__agentic_marks__"
 class Mark:
     decorator: str
     order: int | None = None
+    when: Any = None
     name: str | None = None
     description: str = ""
 
@@ -32,6 +34,10 @@ def marks_of(target: object) -> tuple[Mark, ...]:
 
 def mark_named(decorator: str, target: object) -> Mark | None:
     return next((mark for mark in marks_of(target) if mark.decorator == decorator), None)
+
+
+def is_provider(component: object) -> TypeGuard[FunctionType]:
+    return type(component) is FunctionType and mark_named("provides", component) is not None
 
 
 def _marking(mark: Mark, target: Any = None, *, on_class: bool = False) -> Any:
@@ -58,16 +64,25 @@ def agent(cls: Any = None, /, *, name: str | None = None, description: str = "")
     return _marking(Mark("agent", name=name, description=description), cls, on_class=True)
 
 
-def workflow_scoped(cls: Class, /) -> Class:
-    """One instance for each workflow. This is the default."""
-    _marking(Mark("workflow_scoped"), cls, on_class=True)
-    return cls
+def workflow_scoped(maker: Method, /) -> Method:
+    """One instance of a class, or from a provider, for each workflow. This is the default."""
+    _marking(Mark("workflow_scoped"), maker, on_class=not inspect.isfunction(maker))
+    return maker
 
 
-def application_scoped(cls: Class, /) -> Class:
+def application_scoped(maker: Method, /) -> Method:
     """One instance for the runtime, shared by all workflows and threads."""
-    _marking(Mark("application_scoped"), cls, on_class=True)
-    return cls
+    _marking(Mark("application_scoped"), maker, on_class=not inspect.isfunction(maker))
+    return maker
+
+
+def provides(function: Method, /) -> Method:
+    """Make a function or generator the source of the bean that its return annotation names."""
+    if not inspect.isfunction(function):
+        remedy = "Put it on a plain function; deploy a class as it is"
+        raise refusal(repr(function), "@provides needs a function", "DEP-09", remedy)
+    _marking(Mark("provides"), function)
+    return function
 
 
 @overload
@@ -82,10 +97,10 @@ def decision(method: Any = None, /, *, order: int | None = None) -> Any:
 @overload
 def action(method: Method, /) -> Method: ...
 @overload
-def action(*, order: int | None = None) -> Callable[[Method], Method]: ...
-def action(method: Any = None, /, *, order: int | None = None) -> Any:
-    """A step whose result enters the state."""
-    return _marking(Mark("action", order), method)
+def action(*, order: int | None = None, when: object = None) -> Callable[[Method], Method]: ...
+def action(method: Any = None, /, *, order: int | None = None, when: object = None) -> Any:
+    """A step whose result enters the state. With `when`, it runs only if that type is there."""
+    return _marking(Mark("action", order, when), method)
 
 
 def priority(number: int, /) -> Callable[[Method], Method]:

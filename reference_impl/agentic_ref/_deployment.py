@@ -7,9 +7,10 @@ from typing import Any, Never, NoReturn, cast
 
 from agentic_ref._annotations import EMPTY, Declared, alternatives, return_annotation
 from agentic_ref._beans import BeanPlanner
-from agentic_ref._decorators import mark_named, marks_of
+from agentic_ref._decorators import is_provider, mark_named, marks_of
 from agentic_ref._errors import refusal
 from agentic_ref._events import Events
+from agentic_ref._extras.providers import qualifier_in
 from agentic_ref._facade import LargeLanguageModel
 from agentic_ref._handlers import handler_table
 from agentic_ref._lifecycle import Method, decorated_methods, in_running_order
@@ -34,10 +35,14 @@ def plan_receivers(given: Iterable[object]) -> tuple[Receiver, ...]:
     beans = BeanPlanner(components)
     receivers: list[Receiver] = []
     for cls in components:
-        if isinstance(cls, type):
+        if is_provider(cls):
+            beans.bean_for(cls)  # refused now, even if nothing asks for it
+        elif inspect.isfunction(cls) and marks_of(cls):
+            raise refusal(cls.__name__, "it is no provider", "DEP-09", "Put @provides on it")
+        elif isinstance(cls, type):
             bean, methods = beans.bean_for(cls), decorated_methods(cls)
             if mark_named("agent", cls):
-                receivers.append(_plan_agent(bean, methods, beans.candidates))
+                receivers.append(_plan_agent(cls, bean, methods, beans.candidates))
             elif phases := [method.name for method in methods if method.phase_marks]:
                 problem = f"it has phases ({', '.join(phases)}) but is no agent"
                 raise refusal(cls.__name__, problem, "DEP-15", "Put @agent on this class itself")
@@ -48,14 +53,13 @@ def plan_receivers(given: Iterable[object]) -> tuple[Receiver, ...]:
 def _with_modules_opened(components: Iterable[object]) -> Iterator[object]:
     for component in components:
         if isinstance(component, ModuleType):
-            classes = (it for it in vars(component).values() if isinstance(it, type))
-            yield from (c for c in classes if c.__module__ == component.__name__ and marks_of(c))
+            makers = (m for m in vars(component).values() if isinstance(m, type) or is_provider(m))
+            yield from (m for m in makers if m.__module__ == component.__name__ and marks_of(m))
         else:
             yield component
 
 
-def _plan_agent(bean: Bean, methods: list[Method], beans: list[Candidate]) -> Agent:
-    cls = bean.cls
+def _plan_agent(cls: type, bean: Bean, methods: list[Method], beans: list[Candidate]) -> Agent:
     for base in cls.__mro__[1:]:
         if mark_named("agent", base):
             in_running_order(base, decorated_methods(base))  # FLOW-07
@@ -84,7 +88,7 @@ class _PhasePlanner:
     def __init__(self, methods: list[Method], beans: list[Candidate]) -> None:
         self._beans = beans
         # Parameters of one type share a `Wanted`, and with it a place in the state.
-        wants = (wanted_by(parameter) for method in methods for parameter in method.parameters)
+        wants = (wanted_by(it) for m in methods for it in (*m.parameters, *m.conditions))
         self._wanted = {wanted.types: wanted for wanted in wants}
 
     def plan(self, method: Method) -> Phase:
@@ -98,6 +102,7 @@ class _PhasePlanner:
             function=method.positional_function(),
             parameters=tuple(map(self._parameter, method.parameters)),
             must_return_bool=returns is bool,
+            when=next((self._wanted[wanted_by(it).types] for it in method.conditions), None),
             readers=by_class(
                 self._wanted.values(),
                 lambda wanted, cls: wanted.may_match(cls) and not wanted.rules_out(returns, cls),
@@ -107,6 +112,8 @@ class _PhasePlanner:
     def _parameter(self, declared: Declared) -> Parameter:
         wanted = self._wanted[wanted_by(declared).types]
         supply = choose_supply(declared, wanted, self._beans)
+        if qualifier_in(declared.annotation):
+            wanted = Wanted(wanted.types, classes=())  # neither the event nor the state has a name
         return Parameter(wanted, supply, validator_for(declared))
 
 
@@ -147,4 +154,6 @@ def _plan_observer(bean: Bean, method: Method) -> Observer:
     if len(method.parameters) > 1:
         problem = "an observer takes only the event"
         raise refusal(method.parameters[1].where, problem, "EVT-05", "Ask in the constructor")
-    return Observer(bean, _event_wanted_by(method, "EVT-05"), method.positional_function())
+    event, function = _event_wanted_by(method, "EVT-05"), method.positional_function()
+    async_phase = method.where if inspect.iscoroutinefunction(function) else None
+    return Observer(method.where, bean, event, function, async_phase)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 from agentic_ref._calling import run_now
 from agentic_ref._conversation import Conversation, Message, exchange
 from agentic_ref._errors import LLMException, worded
+from agentic_ref._extras.watching import Watch
 from agentic_ref._placeholders import fill
 from agentic_ref._replies import Schema, reader_for
 
@@ -29,18 +30,20 @@ class Model(Protocol):
 class LargeLanguageModel:
     """Queries a model. Inside a workflow, each query carries that workflow's earlier exchanges."""
 
-    __slots__ = ("__weakref__", "_current", "_model", "_own")
+    __slots__ = ("__weakref__", "_current", "_model", "_own", "_watch")
 
     def __init__(self, model: Model | None) -> None:
         self._model = model
         # One variable for each runtime, so that two never share a history (SCO-11).
         self._current: ContextVar[Conversation | None] = ContextVar("conversation", default=None)
         self._own: Conversation | None = None
+        self._watch = Watch()
 
     def _bound_to(self, conversation: Conversation) -> "LargeLanguageModel":
         """A facade that keeps its workflow on any thread (CONV-04)."""
         bound = object.__new__(LargeLanguageModel)
         bound._model, bound._current, bound._own = self._model, self._current, conversation
+        bound._watch = self._watch
         return bound
 
     @overload
@@ -94,7 +97,10 @@ class LargeLanguageModel:
         while True:
             # Copies, since a model may change what it is given.
             request = [*map(dict, earlier), {"role": "user", "content": question}]
-            reply = await self._reply(complete, request, reader.schema())
+            with self._watch.model_call(conversation.record, self._model, request) as note:
+                reply = await self._reply(complete, request, reader.schema())
+                note(reply)
+            reply = str.__str__(reply)  # plain text, whatever a subclass carries
             try:
                 result = reader.read(reply)
             except LLMException as error:
@@ -108,7 +114,7 @@ class LargeLanguageModel:
 
     def _conversation(self) -> Conversation:
         for conversation in (self._own, self._current.get()):  # CONV-01, CONV-03
-            if conversation is not None and not conversation.is_over:
+            if conversation is not None and conversation.record is not None:
                 return conversation
         return Conversation()  # CONV-05
 
@@ -126,7 +132,7 @@ class LargeLanguageModel:
             raise LLMException(f"the model failed: {error!r}") from error
         if not isinstance(reply, str):
             raise LLMException(f"the model returned a {type(reply).__name__}, not a str")
-        return str.__str__(reply)  # plain text, whatever a subclass carries
+        return reply
 
 
 async def _complete(model: Model, request: list[Message], schema: Schema | None) -> object:

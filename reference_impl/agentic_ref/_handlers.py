@@ -32,9 +32,9 @@ def _handled_classes(method: Method) -> tuple[type, ...]:
     return classes
 
 
-def handler_for(error: Exception, table: Mapping[type, Phase]) -> Phase | None:
+def handler_for(error: BaseException, table: Mapping[type, Phase]) -> Phase | None:
     """The one whose class comes first in the exception's MRO (EXC-01, EXC-02)."""
-    if isinstance(error, Unrecoverable):
+    if not isinstance(error, Exception) or isinstance(error, Unrecoverable):  # EXC-11
         return None
     return next((table[cls] for cls in type(error).__mro__ if cls in table), None)
 

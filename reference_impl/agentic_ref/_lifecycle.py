@@ -5,7 +5,7 @@ import inspect
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from agentic_ref._annotations import Declared, method_parameters
+from agentic_ref._annotations import Declared, declared_type, method_parameters
 from agentic_ref._decorators import Mark, mark_named, marks_of
 from agentic_ref._errors import refusal
 from agentic_ref._plan import Function, PhaseKind
@@ -36,6 +36,12 @@ class Method:
     @functools.cached_property
     def parameters(self) -> list[Declared]:
         return method_parameters(self.member, self.where)
+
+    @functools.cached_property
+    def conditions(self) -> list[Declared]:
+        """The type in `when=`, if any, read like a parameter's."""
+        when = self.phase_marks[0].when
+        return [] if when is None else [declared_type(when, self.member, f"{self.where}, when=")]
 
     def positional_function(self) -> Function:
         """The method as a function of the instance and each parameter, all by position."""
@@ -96,6 +102,9 @@ def _check_decorators(method: Method) -> None:
     if len(method.phase_marks) > 1:
         problem = f"it has {' and '.join(f'@{mark.decorator}' for mark in method.phase_marks)}"
         raise refusal(method.where, problem, "DEP-03", "Give each phase a method of its own")
+    if any(map(method.has, ("provides", "application_scoped", "workflow_scoped"))):
+        problem = "a scope or @provides has no effect on a method"
+        raise refusal(method.where, problem, "API-01", "Put it on a class or a top-level function")
     if method.has("priority") and not any(map(method.has, _STEP_DECORATORS)):
         remedy = "Add @decision or @action, or remove it"
         raise refusal(method.where, "@priority orders only steps", "FLOW-05", remedy)

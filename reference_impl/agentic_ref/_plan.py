@@ -35,15 +35,18 @@ class Unresolvable:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Bean:
-    """How to create and destroy the instances of a class, an agent's too."""
+    """How to create and destroy the instances of a class, an agent's too, or of a provider."""
 
-    cls: type
+    make: Function
     is_application_scoped: bool
     positional: tuple["Supply", ...]
     keywords: Mapping[str, "Supply"]
-    has_constructor: bool
-    post_construct: tuple[Function, ...]
-    pre_destroy: tuple[Function, ...]
+    runs_code: bool = True
+    """False for a class with no constructor, which is not worth a thread."""
+    post_construct: tuple[Function, ...] = ()
+    pre_destroy: tuple[Function, ...] = ()
+    is_resource: bool = False
+    """Whether `make` returns a context manager that gives the instance."""
 
 
 Supply = Builtin | Ready | Bean | Default | Unresolvable
@@ -66,6 +69,7 @@ class Phase:
     """Takes the agent, then one argument for each parameter."""
     parameters: tuple[Parameter, ...]
     must_return_bool: bool
+    when: Wanted | None
     readers: Callable[[type], tuple[Wanted, ...]]
     """What the agent's parameters want that this phase's result of some class may satisfy."""
 
@@ -82,11 +86,13 @@ class Agent:
     async_phase: str | None = field(repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Observer:
+    name: str
     bean: Bean
     event: Wanted
     function: Function
+    async_phase: str | None
 
 
 Receiver = Agent | Observer

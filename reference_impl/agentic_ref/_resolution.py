@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from agentic_ref._annotations import EMPTY, Declared
 from agentic_ref._calling import Caller
-from agentic_ref._errors import worded
+from agentic_ref._errors import refusal, worded
 from agentic_ref._events import Events
+from agentic_ref._extras.providers import Named, qualifier_in
 from agentic_ref._facade import LargeLanguageModel
 from agentic_ref._matching import Wanted
 from agentic_ref._plan import Builtin, Default, Parameter, Phase, Supply, Unresolvable
@@ -20,6 +21,10 @@ def remember(state: State, phase: Phase, value: object) -> None:
     for wanted in phase.readers(value.__class__):
         if isinstance(value, wanted.classes):
             state[wanted] = value
+
+
+def holds(wanted: Wanted, event: object, state: State) -> bool:
+    return wanted in state or isinstance(event, wanted.classes)
 
 
 async def resolve(
@@ -50,15 +55,18 @@ class Candidate:
     cls: type
     matches: Callable[[Wanted], bool]
     supply: Callable[[], Supply]
+    qualifier: Named | None = None
 
 
 def choose_supply(parameter: Declared, wanted: Wanted, beans: Sequence[Candidate]) -> Supply:
     """The source for when neither the event nor the state has a match."""
-    if LargeLanguageModel in wanted.classes:
+    qualifier = qualifier_in(parameter.annotation)
+    if LargeLanguageModel in wanted.classes and not qualifier:
         return Builtin.FACADE  # RES-05
-    if Events in wanted.classes:
+    if Events in wanted.classes and not qualifier:
         return Builtin.EVENTS  # RES-07
-    matching = [bean for bean in beans if bean.matches(wanted)]  # RES-07
+    alike = [bean for bean in beans if bean.matches(wanted)]  # RES-07
+    matching = [bean for bean in alike if bean.qualifier == qualifier]
     best = [bean for bean in matching if bean.cls in wanted.classes] or matching  # RES-11
     if len(best) == 1:
         return best[0].supply()
@@ -68,5 +76,13 @@ def choose_supply(parameter: Declared, wanted: Wanted, beans: Sequence[Candidate
         return Unresolvable(worded(parameter.where, problem, "RES-11", remedy))
     if parameter.is_optional:
         return Default(None if parameter.default is EMPTY else parameter.default)  # RES-09
+    if qualifier:  # nothing but a bean could ever supply it
+        problem = f"no {wanted} is named {qualifier.name!r}"
+        remedy = f"Deploy a provider of Annotated[{wanted}, {qualifier}]"
+        raise refusal(parameter.where, problem, "DEP-09", remedy)
+    if alike:
+        names = " or ".join(str(bean.qualifier) for bean in alike)
+        problem, remedy = f"each {wanted} has a name", f"Add {names} to its annotation"
+        return Unresolvable(worded(parameter.where, problem, "RES-10", remedy))
     remedy = "Return one from an earlier phase, deploy one as a bean, or make it optional"
     return Unresolvable(worded(parameter.where, f"nothing supplies a {wanted}", "RES-10", remedy))

@@ -2,66 +2,123 @@
 
 import asyncio
 import inspect
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from contextlib import closing
-from typing import Self
+from typing import Any, Self
 
 from agentic_ref._calling import Caller, DirectCaller, LoopCaller, run_now
 from agentic_ref._deployment import plan_receivers
 from agentic_ref._errors import worded
 from agentic_ref._events import Events
+from agentic_ref._extras.background import Background
+from agentic_ref._extras.closing import Gate
+from agentic_ref._extras.limits import Budgeting, LimitExceeded, Limits
+from agentic_ref._extras.records import WorkflowRecord
+from agentic_ref._extras.watched_workflow import WatchedWorkflow
+from agentic_ref._extras.watching import Listener, Watch, Watcher
 from agentic_ref._facade import LargeLanguageModel, Model
-from agentic_ref._plan import Agent, Receiver
+from agentic_ref._plan import Agent, Observer, Receiver
 from agentic_ref._scopes import ApplicationScope
 from agentic_ref._workflow import Workflow
 
+_DEFAULT_LIMITS = Limits()
 
-def deploy(*components: object, model: Model | None = None) -> "Runtime":
-    """Check agent classes, bean classes, ready instances and modules, and plan their workflows."""
-    return Runtime(plan_receivers(components), model)
+
+def deploy(
+    *components: object,
+    model: Model | None = None,
+    limits: Limits = _DEFAULT_LIMITS,
+    on_record: Callable[[WorkflowRecord], object] | None = None,
+    tracing: Watcher | None = None,
+    record_prompts: bool = False,
+) -> "Runtime":
+    """Check agents, beans, providers and modules, and plan their workflows.
+
+    `on_record` gets the record of every workflow as it ends, nested and failed ones too.
+    `tracing` takes an `agentic_ref.otel.Tracing`.
+    """
+    if not isinstance(tracing, Watcher | None):
+        raise TypeError(f"tracing takes an agentic_ref.otel.Tracing, not {tracing!r}")
+    watchers = (
+        Listener(on_record) if on_record is not None else None,
+        Budgeting(limits) if limits.has_budget else None,
+        tracing,
+    )
+    watch = Watch(tuple(filter(None, watchers)), record_prompts)
+    return Runtime(plan_receivers(components), model, limits, watch)
 
 
 class Runtime:
-    """Deployed components, ready for events from any thread or task."""
+    """Deployed components, ready for events from any thread or task. `deploy` makes it."""
 
-    def __init__(self, receivers: tuple[Receiver, ...], model: Model | None) -> None:
+    def __init__(
+        self, receivers: tuple[Receiver, ...], model: Model | None, limits: Limits, watch: Watch
+    ) -> None:
         self.agents = tuple(receiver for receiver in receivers if isinstance(receiver, Agent))
         self.llm = LargeLanguageModel(model)
-        self._events = Events(receivers, self._deliver)
+        self.llm._watch = watch
+        self._workflow = WatchedWorkflow if watch.watchers else Workflow
+        self._deepest = limits.depth
+        self._gate = Gate()
+        self._events = Events(receivers, self._deliver, self._gate, self.llm._current)
         self._scope = ApplicationScope(self.llm, self._events)
+        self._background = Background(self._deliver, self._gate, limits)
 
-    def fire(self, event: object) -> None:
+    def fire(self, event: object) -> list[WorkflowRecord]:
         """Run a workflow of each matching agent to its end. An unhandled exception comes out."""
-        self._events.fire(event)
+        return self._events.fire(event)
 
-    async def afire(self, event: object) -> None:
+    async def afire(self, event: object) -> list[WorkflowRecord]:
         """Like `fire`, with `async def` phases awaited and plain ones run off the event loop."""
-        await self._events.afire(event)
+        return await self._events.afire(event)
 
-    async def _deliver(self, receiver: Receiver, event: object, caller: Caller) -> None:
-        if isinstance(receiver, Agent):
-            await Workflow(receiver, event, self._scope, caller).run()
-        else:
-            with closing(caller):
-                instance = await self._scope.instance_of(receiver.bean, caller)
-                await caller.call(receiver.function, instance, event)  # EVT-05
+    def submit(self, event: object) -> Future[list[WorkflowRecord]]:
+        """Like `fire`, on the agents' own threads. Raises `QueueFull` if one has no room."""
+        return self._background.submit(event, self._events._receivers_of(event))
+
+    def _deliver(
+        self, receiver: Receiver, event: object, caller: Caller, parent: WorkflowRecord | None
+    ) -> Coroutine[Any, Any, WorkflowRecord | None]:
+        if isinstance(receiver, Observer):
+            return self._notify(receiver, event, caller)
+        record = WorkflowRecord(receiver.name, parent)
+        if record.depth > self._deepest:
+            raise LimitExceeded("depth", self._deepest, receiver.phases[0].where)
+        return self._workflow(receiver, event, self._scope, caller, record).run()
+
+    async def _notify(self, observer: Observer, event: object, caller: Caller) -> None:
+        with closing(caller):
+            instance = await self._scope.instance_of(observer.bean, caller)
+            await caller.call(observer.function, instance, event)  # EVT-05
 
     def close(self) -> None:
-        """Destroy the application-scoped instances. Inside an event loop, prefer `aclose`."""
-        callbacks = (callback for bean in self._scope.beans for callback in bean.pre_destroy)
-        if any(inspect.iscoroutinefunction(inspect.unwrap(callback)) for callback in callbacks):
-            if asyncio._get_running_loop():
-                problem, remedy = "a pre_destroy is async", "Use `await runtime.aclose()` here"
-                raise RuntimeError(worded("close", problem, "SCO-09", remedy))
-            asyncio.run(self.aclose())
+        """Wait for `fire` and `submit`, then destroy the application-scoped instances."""
+        if self._needs_loop_to_close() and asyncio._get_running_loop():
+            problem, remedy = "a pre_destroy is async", "Use `await runtime.aclose()` here"
+            raise RuntimeError(worded("close", problem, "SCO-09", remedy))
+        self._shut()
+        self._gate.wait_for_threads()
+        if self._needs_loop_to_close():
+            asyncio.run(self._destroy(LoopCaller()))
         else:
-            run_now(self._close(DirectCaller()))
+            run_now(self._destroy(DirectCaller()))
 
     async def aclose(self) -> None:
-        """Like `close`, with `async def` callbacks awaited on the running loop."""
-        await self._close(LoopCaller())
+        """Like `close`. It waits for `afire` too, and awaits callbacks on the running loop."""
+        self._shut()
+        await self._gate.wait_for_all()
+        await self._destroy(LoopCaller())
 
-    async def _close(self, caller: Caller) -> None:
-        self._events._closed = True
+    def _needs_loop_to_close(self) -> bool:
+        callbacks = (inspect.unwrap(callback) for callback, _ in self._scope.teardown)
+        return any(map(inspect.iscoroutinefunction, callbacks))
+
+    def _shut(self) -> None:
+        self._gate.shut(is_in_workflow=self._events._firing_workflow() is not None)
+
+    async def _destroy(self, caller: Caller) -> None:
+        self._background.close()
         with closing(caller):
             await self._scope.destroy(caller)
 

@@ -1,91 +1,109 @@
 """Creating, sharing and destroying instances (SCO)."""
 
 import logging
+from abc import ABC, abstractmethod
 from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import partial
 
 from agentic_ref._calling import Caller
+from agentic_ref._conversation import Conversation
 from agentic_ref._errors import ResolutionException, worded
 from agentic_ref._events import Events
+from agentic_ref._extras.providers import opening_and_closing
 from agentic_ref._facade import LargeLanguageModel
-from agentic_ref._plan import Bean, Builtin, Default, Ready, Supply, Unresolvable
+from agentic_ref._plan import Bean, Builtin, Default, Function, Ready, Supply, Unresolvable
 
 _log = logging.getLogger("agentic_ref")
 _under_construction: ContextVar[tuple[Future[None], ...]] = ContextVar("creating", default=())
 
 
-class Scope:
+_THE_FAILURE = object()
+
+
+class Scope(ABC):
     """Instances that end together."""
 
-    __slots__ = ("_instances", "events", "llm")
+    __slots__ = ("_instances", "teardown")
 
-    def __init__(self, llm: LargeLanguageModel, events: Events) -> None:
-        self.llm, self.events = llm, events
-        self._instances: dict[Bean, object] = {}
+    _instances: dict[Bean, object]
+    teardown: list[tuple[Function, object]]
+    """What to call at the end and with what, the last first (SCO-12)."""
 
-    async def instance_of(self, bean: Bean, caller: Caller) -> object:
-        raise NotImplementedError
+    @abstractmethod
+    async def instance_of(self, bean: Bean, caller: Caller) -> object: ...
+
+    @abstractmethod
+    def _builtin(self, builtin: Builtin) -> object: ...
 
     async def supply(self, supply: Supply, caller: Caller) -> object:
         match supply:
             case Bean():
                 return await self.instance_of(supply, caller)
-            case Builtin.FACADE:
-                return self.llm
-            case Builtin.EVENTS:
-                return self.events
+            case Builtin():
+                return self._builtin(supply)
             case Ready(value) | Default(value):
                 return value
             case Unresolvable(message):
                 raise ResolutionException(message)
 
     async def _create(self, bean: Bean, caller: Caller) -> object:
-        if bean.has_constructor:  # SCO-06
+        if bean.runs_code:  # SCO-06
             positional = [await self.supply(supply, caller) for supply in bean.positional]
             keywords = {name: await self.supply(it, caller) for name, it in bean.keywords.items()}
-            instance = await caller.call(partial(bean.cls, *positional, **keywords))
+            instance = await caller.call(partial(bean.make, *positional, **keywords))
         else:
-            instance = bean.cls()
+            instance = bean.make()
+        if bean.is_resource:
+            opening, closing = opening_and_closing(instance)
+            instance = await caller.call(opening)
+            self.teardown.append((closing, _THE_FAILURE))
         for callback in bean.post_construct:  # SCO-07
             await caller.call(callback, instance)
+        for callback in reversed(bean.pre_destroy):
+            self.teardown.append((callback, instance))
         self._instances[bean] = instance
         return instance
 
     async def destroy(self, caller: Caller, failure: BaseException | None = None) -> None:
-        """Run every `pre_destroy`, the newest instance first (SCO-08, SCO-09, SCO-12).
+        """Run every `pre_destroy`, and end every generator (SCO-08, SCO-09, SCO-12).
 
         The first to fail is raised at the end, unless the workflow has a `failure` of its own.
         """
         first_error: BaseException | None = None
-        while self._instances:
-            bean, instance = self._instances.popitem()
-            for callback in bean.pre_destroy:
-                try:
-                    await caller.call(callback, instance)
-                except BaseException as error:
-                    if (failure is None and first_error is None) or not isinstance(
-                        error, Exception
-                    ):
-                        first_error = error
-                    else:
-                        _log.exception("destroying a %s failed", bean.cls.__name__)
+        while self.teardown:
+            callback, argument = self.teardown.pop()
+            if argument is _THE_FAILURE:
+                argument = self._failure_to_show(failure, first_error)
+            try:
+                await caller.call(callback, argument)
+            except BaseException as error:
+                if (failure is None and first_error is None) or not isinstance(error, Exception):
+                    first_error = error
+                else:
+                    _log.exception("%s failed", getattr(callback, "__qualname__", callback))
+        self._instances.clear()
         if first_error is not None:
             raise first_error
+
+    def _failure_to_show(
+        self, failure: BaseException | None, teardown_error: BaseException | None
+    ) -> BaseException | None:
+        return failure
 
 
 class ApplicationScope(Scope):
     """One instance of a class for the runtime, made on first use (SCO-02)."""
 
-    __slots__ = ("_attempts",)
+    __slots__ = ("_attempts", "events", "llm")
 
     def __init__(self, llm: LargeLanguageModel, events: Events) -> None:
-        super().__init__(llm, events)
+        self._instances, self.teardown = {}, []
+        self.llm, self.events = llm, events
         self._attempts: dict[Bean, Future[None]] = {}
 
-    @property
-    def beans(self) -> list[Bean]:
-        return list(self._instances)
+    def _builtin(self, builtin: Builtin) -> LargeLanguageModel | Events:
+        return self.llm if builtin is Builtin.FACADE else self.events
 
     async def instance_of(self, bean: Bean, caller: Caller) -> object:
         # A future in place of a lock, because threads and tasks must both be able to wait on it.
@@ -97,7 +115,7 @@ class ApplicationScope(Scope):
             elif attempt in _under_construction.get():
                 problem = "its own creation fired an event that needs it"
                 remedy = "Fire that event from a phase"
-                raise ResolutionException(worded(bean.cls.__name__, problem, "SCO-07", remedy))
+                raise ResolutionException(worded(bean.make.__name__, problem, "SCO-07", remedy))
             else:
                 await caller.wait_for(attempt)
         return self._instances[bean]
@@ -116,15 +134,28 @@ class ApplicationScope(Scope):
 class WorkflowScope(Scope):
     """One instance of a class for all that ask in a workflow (SCO-01, SCO-03)."""
 
-    __slots__ = ("_application",)
+    __slots__ = ("_builtins", "application", "conversation")
 
-    def __init__(self, llm: LargeLanguageModel, application: ApplicationScope) -> None:
-        super().__init__(llm, application.events)
-        self._application = application
+    def __init__(self, application: ApplicationScope, conversation: Conversation) -> None:
+        self._instances, self.teardown = {}, []
+        self.application, self.conversation = application, conversation
+        self._builtins: dict[Builtin, object] = {}
+
+    def _builtin(self, builtin: Builtin) -> object:
+        if builtin not in self._builtins:
+            shared = self.application._builtin(builtin)
+            self._builtins[builtin] = shared._bound_to(self.conversation)
+        return self._builtins[builtin]
+
+    def _failure_to_show(
+        self, failure: BaseException | None, teardown_error: BaseException | None
+    ) -> BaseException | None:
+        """After one resource has failed to commit, the others must roll back."""
+        return teardown_error if failure is None else failure
 
     async def instance_of(self, bean: Bean, caller: Caller) -> object:
         if bean.is_application_scoped:
-            return await self._application.instance_of(bean, caller)
+            return await self.application.instance_of(bean, caller)
         if bean in self._instances:
             return self._instances[bean]
         return await self._create(bean, caller)

@@ -1,0 +1,107 @@
+"""Firing in the background, with a pool and a queue for each agent."""
+
+import asyncio
+import contextvars
+import logging
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import get_ident
+
+from agentic_ref._calling import DirectCaller, LoopCaller, run_now
+from agentic_ref._events import Delivery
+from agentic_ref._extras.closing import Gate
+from agentic_ref._extras.limits import Limits
+from agentic_ref._extras.records import WorkflowRecord
+from agentic_ref._plan import Receiver
+
+Job = Future[WorkflowRecord | None]
+
+_NO_THREAD_YET = 0
+_log = logging.getLogger("agentic_ref")
+
+
+class QueueFull(Exception):
+    """An agent has no room for a submitted event, so no agent got it."""
+
+
+class Background:
+    def __init__(self, deliver: Delivery, gate: Gate, limits: Limits) -> None:
+        self._deliver, self._gate, self._limits = deliver, gate, limits
+        self._lock = threading.Lock()
+        self._pools: dict[Receiver, ThreadPoolExecutor] = {}
+        self._unfinished: Counter[Receiver] = Counter()
+
+    def submit(self, event: object, receivers: Sequence[Receiver]) -> Future[list[WorkflowRecord]]:
+        admission = self._gate.enter(get_ident())
+        try:
+            with self._lock:
+                for receiver in receivers:
+                    self._require_room(receiver)
+                jobs = [self._start(receiver, event) for receiver in receivers]
+        finally:
+            self._gate.leave(admission)
+        return _all_of(jobs)
+
+    def _require_room(self, receiver: Receiver) -> None:
+        workers, queue = self._limits.workers, self._limits.queue
+        if self._unfinished[receiver] >= workers + queue:
+            raise QueueFull(
+                f"{receiver.name} has {workers} events running and {queue} waiting. "
+                "Submit later, or raise Limits(workers=..., queue=...)."
+            )
+
+    def _start(self, receiver: Receiver, event: object) -> Job:
+        if receiver not in self._pools:
+            self._pools[receiver] = ThreadPoolExecutor(self._limits.workers, receiver.name)
+        ticket = self._gate.enter(_NO_THREAD_YET, even_if_closed=True)
+        self._unfinished[receiver] += 1
+        try:
+            return self._pools[receiver].submit(
+                contextvars.copy_context().run, self._work, receiver, event, ticket
+            )
+        except BaseException:  # or `close` would wait for it
+            self._gate.leave(ticket)
+            raise
+
+    def _work(self, receiver: Receiver, event: object, ticket: object) -> WorkflowRecord | None:
+        self._gate.hand_over(ticket, get_ident())
+        try:
+            if receiver.async_phase:
+                return asyncio.run(self._deliver(receiver, event, LoopCaller(), None))
+            return run_now(self._deliver(receiver, event, DirectCaller(), None))
+        finally:
+            with self._lock:
+                self._unfinished[receiver] -= 1
+            self._gate.leave(ticket)
+
+    def close(self) -> None:
+        """Once nothing runs. It also waits until every future has its result."""
+        for pool in self._pools.values():
+            pool.shutdown()
+
+
+def _all_of(jobs: list[Job]) -> Future[list[WorkflowRecord]]:
+    whole: Future[list[WorkflowRecord]] = Future()
+    whole.set_running_or_notify_cancel()  # an event is delivered to all or none, so no cancelling
+    waiting, lock = len(jobs) + 1, threading.Lock()
+
+    def one_ended(_: object = None) -> None:
+        nonlocal waiting
+        with lock:
+            waiting -= 1
+            if waiting:
+                return
+        errors = [error for job in jobs if (error := job.exception()) is not None]
+        for error in errors[1:]:
+            _log.error("another agent failed on the same event", exc_info=error)
+        if errors:
+            whole.set_exception(errors[0])
+        else:
+            whole.set_result([record for job in jobs if (record := job.result())])
+
+    for job in jobs:
+        job.add_done_callback(one_ended)
+    one_ended()
+    return whole

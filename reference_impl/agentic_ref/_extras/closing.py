@@ -1,0 +1,45 @@
+"""Refuses events once the runtime is closed (SCO-14), and knows what is still running."""
+
+import asyncio
+import threading
+import time
+
+from agentic_ref._errors import worded
+
+_POLL_SECONDS = 0.002  # only closing polls, so that firing takes no lock
+
+
+class Gate:
+    def __init__(self) -> None:
+        self._is_closed = False
+        self._running: dict[object, object] = {}
+
+    def enter(self, owner: object, *, even_if_closed: bool = False) -> object:
+        """`owner` is a thread's id or a task. Return the ticket to leave with."""
+        ticket = object()
+        self._running[ticket] = owner  # first, so that a `close` can't slip in between
+        if self._is_closed and not even_if_closed:
+            self.leave(ticket)
+            raise RuntimeError(worded("fire", "the runtime is closed", "SCO-14", "Deploy again"))
+        return ticket
+
+    def hand_over(self, ticket: object, owner: object) -> None:
+        self._running[ticket] = owner
+
+    def leave(self, ticket: object) -> None:
+        del self._running[ticket]
+
+    def shut(self, is_in_workflow: bool) -> None:
+        me = asyncio.current_task() if asyncio._get_running_loop() else None
+        if is_in_workflow or {threading.get_ident(), me} & set(self._running.copy().values()):
+            raise RuntimeError("close: it would wait for its own caller. Close after `fire` ends.")
+        self._is_closed = True
+
+    def wait_for_threads(self) -> None:
+        """Not for tasks, whose event loop may be the very one that this call blocks."""
+        while any(type(owner) is int for owner in self._running.copy().values()):
+            time.sleep(_POLL_SECONDS)
+
+    async def wait_for_all(self) -> None:
+        while self._running:
+            await asyncio.sleep(_POLL_SECONDS)

@@ -1,0 +1,119 @@
+"""Bounds on nesting, time, model calls, tokens and background work."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, fields
+from time import perf_counter
+from typing import Any, Literal
+
+from agentic_ref._errors import Unrecoverable
+from agentic_ref._extras.records import ModelCall, WorkflowRecord
+from agentic_ref._extras.watching import Around, Watcher
+from agentic_ref._plan import Agent, Phase
+
+LimitName = Literal["depth", "seconds", "model_calls", "tokens"]
+
+_CHARACTERS_PER_TOKEN = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """`seconds`, `model_calls` and `tokens` are for a workflow with all that it nests.
+
+    `workers` and `queue` are for each agent's submitted events.
+    """
+
+    depth: int = 32
+    seconds: float | None = None
+    model_calls: int | None = None
+    tokens: int | None = None
+    workers: int = 4
+    queue: int = 100
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, least = getattr(self, field.name), int(field.name in ("depth", "workers"))
+            kinds = (int, float) if field.name == "seconds" else (int,)
+            is_unset = value is None and field.default is None
+            if not (is_unset or (type(value) in kinds and value >= least)):
+                raise ValueError(f"Limits({field.name}={value!r}): give a number from {least} up")
+
+    @property
+    def has_budget(self) -> bool:
+        return (self.seconds, self.model_calls, self.tokens) != (None, None, None)
+
+
+class LimitExceeded(Unrecoverable):
+    """`limit` names a field of `Limits`, and `where` the agent or phase that met it."""
+
+    def __init__(self, limit: LimitName, value: float, where: str) -> None:
+        super().__init__(limit, value, where)
+        self.limit, self.value, self.where = limit, value, where
+
+    def __str__(self) -> str:
+        hint = " Does an agent fire its own event?" if self.limit == "depth" else ""
+        return f"{self.where}: this goes past Limits({self.limit}={self.value}).{hint}"
+
+
+class _Budget:
+    """Shared by a workflow and those that it nests."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits, self._started = limits, perf_counter()
+        self._lock = threading.Lock()
+        self._used: dict[LimitName, float] = {"model_calls": 0, "tokens": 0}
+        self._spent: tuple[Any, ...] | None = None
+        self.where = ""
+
+    def spend(self, limit: LimitName, amount: float) -> None:
+        with self._lock:
+            self._used[limit] += amount
+        self._require(limit, self._used[limit])
+
+    def require_time(self) -> None:
+        self._require("seconds", perf_counter() - self._started)
+
+    def _require(self, limit: LimitName, used: float) -> None:
+        allowed = getattr(self._limits, limit)
+        if allowed is not None and used > allowed:
+            self._spent = self._spent or (limit, allowed, self.where)
+        self.require_unspent()
+
+    def require_unspent(self) -> None:
+        if self._spent:  # again and again, so that code which catches the error gains nothing
+            raise LimitExceeded(*self._spent)
+
+
+@dataclass(frozen=True)
+class Budgeting(Watcher):
+    limits: Limits
+
+    def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
+        record._budget = record._budget or _Budget(self.limits)
+        return nullcontext()
+
+    @contextmanager
+    def phase(self, record: WorkflowRecord, phase: Phase) -> Iterator[None]:
+        budget: _Budget = record._budget
+        outer, budget.where = budget.where, phase.where
+        try:
+            budget.require_time()
+            yield
+        finally:
+            budget.where = outer
+        budget.require_unspent()
+
+    def model_call(self, record: WorkflowRecord | None, call: ModelCall) -> Around:
+        return nullcontext() if record is None else _charged(record._budget, call)
+
+
+@contextmanager
+def _charged(budget: _Budget, call: ModelCall) -> Iterator[None]:
+    budget.require_time()
+    budget.spend("model_calls", 1)
+    yield
+    if call.input_tokens is None or call.output_tokens is None:  # or the budget would be endless
+        budget.spend("tokens", call.characters / _CHARACTERS_PER_TOKEN)
+    else:
+        budget.spend("tokens", call.input_tokens + call.output_tokens)

@@ -1,0 +1,89 @@
+"""What happened in a workflow."""
+
+import itertools
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, Literal, NamedTuple
+
+Ending = Literal["running", "completed", "stopped", "recovered", "failed"]
+
+_ATTRIBUTE = "__agentic_record__"
+_ids = itertools.count(1)
+
+
+class PhaseRecord(NamedTuple):
+    name: str
+    kind: str
+    seconds: float
+    error: BaseException | None = None
+    handled_by: str | None = None
+    """The handler that was given `error`. Its own record comes next."""
+
+
+@dataclass(slots=True)
+class ModelCall:
+    """One request to the model. A count is `None` where the model did not say."""
+
+    provider: str | None
+    model: str | None
+    seconds: float = 0.0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    characters: int = 0
+    """In the request and the reply together."""
+    error: BaseException | None = None
+    messages: list[dict[str, str]] | None = None
+    """Kept, like `reply`, only under `record_prompts=True`."""
+    reply: str | None = None
+
+
+class WorkflowRecord:
+    """One run of one agent. `id` is unique in the process; `depth` is 1 unless it is nested."""
+
+    __slots__ = (
+        *("id", "parent_id", "depth", "agent", "ending", "stopped_by", "error", "seconds"),
+        *("model_calls", "_phases", "_started", "_budget"),
+    )
+
+    def __init__(self, agent: str, parent: "WorkflowRecord | None") -> None:
+        self.id = next(_ids)
+        self.parent_id: int | None = parent.id if parent else None
+        self.depth: int = parent.depth + 1 if parent else 1
+        self.agent = agent
+        self.ending: Ending = "running"
+        self.stopped_by: str | None = None
+        self.error: BaseException | None = None
+        self.seconds = 0.0
+        self.model_calls: list[ModelCall] = []
+        # Plain tuples until someone looks, which most callers never do.
+        self._phases: list[tuple[Any, ...]] = []
+        self._budget: Any = parent._budget if parent else None
+        self._started = perf_counter()
+
+    @property
+    def phases(self) -> list[PhaseRecord]:
+        return [PhaseRecord(*fields) for fields in self._phases]
+
+    def _end(self, ending: Ending, error: BaseException | None = None) -> None:
+        self.ending, self.seconds = ending, perf_counter() - self._started
+        if error is not None:
+            self.error = error
+            vars(error)[_ATTRIBUTE] = _Attachment(self)
+
+    def __repr__(self) -> str:
+        path = " > ".join(phase.name for phase in self.phases)
+        return f"<workflow {self.id} of {self.agent}, {self.ending}: {path}>"
+
+
+@dataclass(frozen=True, repr=False)
+class _Attachment:
+    record: WorkflowRecord | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Attachment, (None,)  # an exception stays as easy to pickle as it was
+
+
+def record_of(error: BaseException) -> WorkflowRecord | None:
+    """The record of the last workflow that `error` came out of."""
+    attachment: _Attachment = vars(error).get(_ATTRIBUTE, _Attachment(None))
+    return attachment.record

@@ -1,0 +1,27 @@
+"""The workflow of a runtime that has watchers. One without pays nothing for them."""
+
+from agentic_ref._extras.records import WorkflowRecord
+from agentic_ref._extras.watching import Around, all_of
+from agentic_ref._plan import Phase
+from agentic_ref._workflow import Workflow
+
+
+class WatchedWorkflow(Workflow):
+    __slots__ = ()
+
+    async def run(self) -> WorkflowRecord:
+        watchers = self._scope.application.llm._watch.watchers
+        with all_of(watcher.workflow(self._record, self._agent) for watcher in watchers):
+            return await super().run()
+
+    async def _perform(self, phase: Phase) -> bool:
+        with self._around(phase):
+            return await super()._perform(phase)
+
+    async def _handle(self, handler: Phase, error: Exception) -> None:
+        with self._around(handler):
+            await super()._handle(handler, error)
+
+    def _around(self, phase: Phase) -> Around:
+        watchers = self._scope.application.llm._watch.watchers
+        return all_of(watcher.phase(self._record, phase) for watcher in watchers)
