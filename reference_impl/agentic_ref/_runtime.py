@@ -111,7 +111,7 @@ class Runtime:
         await self._destroy(LoopCaller())
 
     def _needs_loop_to_close(self) -> bool:
-        callbacks = (inspect.unwrap(callback) for callback, _ in self._scope.teardown)
+        callbacks = (inspect.unwrap(callback) for callback, *_ in self._scope.teardown)
         return any(map(inspect.iscoroutinefunction, callbacks))
 
     def _shut(self) -> None:

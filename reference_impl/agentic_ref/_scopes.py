@@ -27,7 +27,7 @@ class Scope(ABC):
     __slots__ = ("_instances", "teardown")
 
     _instances: dict[Bean, object]
-    teardown: list[tuple[Function, object]]
+    teardown: list[tuple[Function, object, Bean]]
     """What to call at the end and with what, the last first (SCO-12)."""
 
     @abstractmethod
@@ -57,11 +57,11 @@ class Scope(ABC):
         if bean.is_resource:
             opening, closing = opening_and_closing(instance)
             instance = await caller.call(opening)
-            self.teardown.append((closing, _THE_FAILURE))
+            self.teardown.append((closing, _THE_FAILURE, bean))
         for callback in bean.post_construct:  # SCO-07
             await caller.call(callback, instance)
         for callback in reversed(bean.pre_destroy):
-            self.teardown.append((callback, instance))
+            self.teardown.append((callback, instance, bean))
         self._instances[bean] = instance
         return instance
 
@@ -72,7 +72,7 @@ class Scope(ABC):
         """
         first_error: BaseException | None = None
         while self.teardown:
-            callback, argument = self.teardown.pop()
+            callback, argument, bean = self.teardown.pop()
             if argument is _THE_FAILURE:
                 argument = self._failure_to_show(failure, first_error)
             try:
@@ -81,7 +81,7 @@ class Scope(ABC):
                 if (failure is None and first_error is None) or not isinstance(error, Exception):
                     first_error = error
                 else:
-                    _log.exception("%s failed", getattr(callback, "__qualname__", callback))
+                    _log.exception("destroying a %s failed", bean.make.__name__)
         self._instances.clear()
         if first_error is not None:
             raise first_error

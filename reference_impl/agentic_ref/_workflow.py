@@ -5,7 +5,7 @@ from time import perf_counter
 from agentic_ref._calling import Caller, uncarried
 from agentic_ref._conversation import Conversation
 from agentic_ref._decisions import decide, product_of
-from agentic_ref._extras.records import Ending, WorkflowRecord
+from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._handlers import goes_on_after, handler_for
 from agentic_ref._plan import Agent, Phase
 from agentic_ref._resolution import State, holds, remember, resolve
@@ -13,16 +13,7 @@ from agentic_ref._scopes import ApplicationScope, WorkflowScope
 
 
 class Workflow:
-    __slots__ = (
-        "_agent",
-        "_caller",
-        "_ending",
-        "_event",
-        "_instance",
-        "_record",
-        "_scope",
-        "_state",
-    )
+    __slots__ = ("_agent", "_caller", "_event", "_instance", "_record", "_scope", "_state")
 
     def __init__(
         self,
@@ -35,7 +26,6 @@ class Workflow:
         self._agent, self._event, self._caller, self._record = agent, event, caller, record
         self._state: State = {}  # SCO-04
         self._scope = WorkflowScope(application, Conversation(record))  # CONV-02
-        self._ending: Ending = "completed"
 
     async def run(self) -> WorkflowRecord:
         scope, caller, record = self._scope, self._caller, self._record
@@ -48,15 +38,15 @@ class Workflow:
                     if phase.when and not holds(phase.when, self._event, self._state):
                         continue
                     if not await self._perform(phase):
-                        self._ending, record.stopped_by = "stopped", phase.name
+                        record.stopped_by = phase.name
                         break  # DEC-09
             except BaseException as failure:
                 await scope.destroy(caller, uncarried(failure))
                 raise
             await scope.destroy(caller)
-            record._end(self._ending)
+            record._end()
         except BaseException as failure:
-            record._end("failed", uncarried(failure))
+            record._end(uncarried(failure))
             raise
         finally:
             scope.conversation.end()
@@ -85,7 +75,6 @@ class Workflow:
             if handler is None:
                 raise  # EXC-07, EXC-11
             await self._handle(handler, error)
-            self._ending = "recovered"
             return goes_on_after(phase, error, in_body)
         if product is not None:
             remember(self._state, phase, product)

@@ -8,7 +8,7 @@ from typing import Any
 from opentelemetry import trace
 
 from agentic_ref._calling import uncarried
-from agentic_ref._extras.records import ModelCall, WorkflowRecord
+from agentic_ref._extras.records import ModelCall, PhaseRecord, WorkflowRecord
 from agentic_ref._extras.watching import Watcher
 from agentic_ref._plan import Agent, Phase
 
@@ -41,7 +41,7 @@ class Tracing(Watcher):
         place = len(record._phases)
         with self._span(f"{phase.kind} {phase.name}", {"agentic.phase.kind": phase.kind}) as span:
             yield
-            if (handled := record.phases[place].error) is not None:
+            if (handled := PhaseRecord(*record._phases[place]).error) is not None:
                 _mark_failed(span, handled)
 
     @contextmanager
@@ -55,12 +55,11 @@ class Tracing(Watcher):
         name = f"chat {call.model}" if call.model else "chat"
         with self._span(name, attributes, trace.SpanKind.CLIENT) as span:
             yield
-            reply = {"role": "assistant", "content": call.reply or ""}
+            reply = [{"role": "assistant", "content": call.reply or ""}]
             answered = {
                 "gen_ai.usage.input_tokens": call.input_tokens,
                 "gen_ai.usage.output_tokens": call.output_tokens,
-                "gen_ai.output.messages": call.messages
-                and _as_parts([reply], finish_reason="stop"),
+                "gen_ai.output.messages": call.messages and _as_parts(reply, finish_reason="stop"),
             }
             span.set_attributes(_given(answered))
 

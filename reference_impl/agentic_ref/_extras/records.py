@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
-Ending = Literal["running", "completed", "stopped", "recovered", "failed"]
+Ending = Literal["completed", "stopped", "recovered", "failed"]
 
 _ATTRIBUTE = "__agentic_record__"
 _ids = itertools.count(1)
@@ -41,7 +41,7 @@ class WorkflowRecord:
     """One run of one agent. `id` is unique in the process; `depth` is 1 unless it is nested."""
 
     __slots__ = (
-        *("id", "parent_id", "depth", "agent", "ending", "stopped_by", "error", "seconds"),
+        *("id", "parent_id", "depth", "agent", "stopped_by", "error", "seconds"),
         *("model_calls", "_phases", "_started", "_budget"),
     )
 
@@ -50,7 +50,6 @@ class WorkflowRecord:
         self.parent_id: int | None = parent.id if parent else None
         self.depth: int = parent.depth + 1 if parent else 1
         self.agent = agent
-        self.ending: Ending = "running"
         self.stopped_by: str | None = None
         self.error: BaseException | None = None
         self.seconds = 0.0
@@ -64,8 +63,16 @@ class WorkflowRecord:
     def phases(self) -> list[PhaseRecord]:
         return [PhaseRecord(*fields) for fields in self._phases]
 
-    def _end(self, ending: Ending, error: BaseException | None = None) -> None:
-        self.ending, self.seconds = ending, perf_counter() - self._started
+    @property
+    def ending(self) -> Ending:
+        if self.error is not None:
+            return "failed"
+        if self.stopped_by is not None:
+            return "stopped"
+        return "recovered" if any(phase.handled_by for phase in self.phases) else "completed"
+
+    def _end(self, error: BaseException | None = None) -> None:
+        self.seconds = perf_counter() - self._started
         if error is not None:
             self.error = error
             vars(error)[_ATTRIBUTE] = _Attachment(self)
