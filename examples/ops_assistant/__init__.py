@@ -1,0 +1,1 @@
+"""An operations assistant for a simulated fleet. Start reading at loop.py."""
