@@ -1,0 +1,1 @@
+"""RefundGuard: two agents that decide refunds, on SQLite through SQLAlchemy."""
