@@ -62,13 +62,16 @@ class BeanPlanner:
             return Bean(provider.make, is_shared, *arguments, is_resource=provider.is_resource)
         if inspect.isabstract(maker):
             raise refusal(maker.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
+        runs_code = any({"__init__", "__new__"} & vars(c).keys() for c in maker.__mro__[:-1])
+        first, last = _callbacks(maker, "post_construct"), _callbacks(maker, "pre_destroy")
         return Bean(
             maker,
             is_shared,
             *self._arguments(constructor_parameters(maker), is_shared),
-            runs_code=any({"__init__", "__new__"} & vars(c).keys() for c in maker.__mro__[:-1]),
-            post_construct=_callbacks(maker, "post_construct"),
-            pre_destroy=_callbacks(maker, "pre_destroy"),
+            runs_code=runs_code,
+            post_construct=first,
+            pre_destroy=last,
+            is_bare=not (is_shared or runs_code or first or last),
         )
 
     def _arguments(

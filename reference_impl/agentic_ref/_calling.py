@@ -7,14 +7,17 @@ suspends, so `run_now` takes such a coroutine to its end with no event loop.
 import asyncio
 import contextvars
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import CoroutineType
-from typing import Any, Protocol, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from agentic_ref._errors import Unrecoverable, worded
 
 T = TypeVar("T")
+Arguments = tuple[object, ...]
+Pending: TypeAlias = "CoroutineType[Any, Any, Any]"
 
 
 class NeedsEventLoop(Unrecoverable, TypeError):
@@ -25,6 +28,10 @@ class NeedsEventLoop(Unrecoverable, TypeError):
 
 class CarriedStopIteration(Exception):
     """Takes a `StopIteration` through coroutines, which would make it a `RuntimeError`."""
+
+
+def carried(error: BaseException) -> BaseException:
+    return CarriedStopIteration(error) if isinstance(error, StopIteration) else error
 
 
 def uncarried(error: BaseException) -> Any:
@@ -44,30 +51,47 @@ def run_now(rules: Coroutine[Any, Any, T]) -> T:
     raise error  # outside the `except`, so that the carrier does not become its context
 
 
-def _call_plain(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+def _call_plain(function: Callable[..., Any], arguments: Arguments) -> Any:
     try:
         return function(*arguments)
     except StopIteration as error:
         raise CarriedStopIteration(error) from error
 
 
-class Caller(Protocol):
-    async def call(self, function: Callable[..., Any], *arguments: object) -> Any: ...
+class Caller(ABC):
+    is_direct: ClassVar[bool]
 
+    async def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        result = await self._call_once(function, arguments)
+        while type(result) is CoroutineType:  # also from a plain interceptor (ASY-05)
+            result = await self.awaitable(result)
+        return result
+
+    @abstractmethod
+    async def _call_once(self, function: Callable[..., Any], arguments: Arguments) -> Any: ...
+
+    @abstractmethod
+    def awaitable(self, coroutine: Pending) -> Pending:
+        """The same coroutine, if it can be awaited here."""
+
+    @abstractmethod
     async def wait_for(self, future: Future[None]) -> None: ...
 
+    @abstractmethod
     def close(self) -> None: ...
 
 
-class DirectCaller:
+class DirectCaller(Caller):
     """Under `fire`: everything runs on the calling thread."""
 
-    async def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        result = _call_plain(function, arguments)
-        if type(result) is CoroutineType:
-            result.close()
-            raise NeedsEventLoop(result.__qualname__)
-        return result
+    is_direct = True
+
+    async def _call_once(self, function: Callable[..., Any], arguments: Arguments) -> Any:
+        return _call_plain(function, arguments)
+
+    def awaitable(self, coroutine: Pending) -> Pending:
+        coroutine.close()
+        raise NeedsEventLoop(coroutine.__qualname__)
 
     async def wait_for(self, future: Future[None]) -> None:
         future.result()
@@ -76,26 +100,26 @@ class DirectCaller:
         pass
 
 
-class LoopCaller:
+class LoopCaller(Caller):
     """Under `afire`: plain code runs off the loop (ASY-06), all on one thread of its own."""
 
+    is_direct = False
     _thread: ThreadPoolExecutor | None = None
 
-    async def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        # As `inspect.iscoroutinefunction`, which would take as long as the rest of a phase.
-        if getattr(getattr(function, "__code__", None), "co_flags", 0) & inspect.CO_COROUTINE:
-            result = function(*arguments)
-        else:
-            self._thread = self._thread or ThreadPoolExecutor(1, "agentic-workflow")
-            context = contextvars.copy_context()
-            # The exception travels as a value: asyncio would replace some classes with its own.
-            result, error = await asyncio.wrap_future(
-                self._thread.submit(context.run, _result_or_error, function, arguments)
-            )
-            if error is not None:
-                raise error
-        while type(result) is CoroutineType:  # also from a plain interceptor (ASY-05)
-            result = await result
+    def awaitable(self, coroutine: Pending) -> Pending:
+        return coroutine
+
+    async def _call_once(self, function: Callable[..., Any], arguments: Arguments) -> Any:
+        if inspect.iscoroutinefunction(function):
+            return function(*arguments)
+        self._thread = self._thread or ThreadPoolExecutor(1, "agentic-workflow")
+        context = contextvars.copy_context()
+        # The exception travels as a value: asyncio would replace some classes with its own.
+        result, error = await asyncio.wrap_future(
+            self._thread.submit(context.run, _result_or_error, function, arguments)
+        )
+        if error is not None:
+            raise error
         return result
 
     async def wait_for(self, future: Future[None]) -> None:
@@ -107,7 +131,7 @@ class LoopCaller:
 
 
 def _result_or_error(
-    function: Callable[..., Any], arguments: tuple[object, ...]
+    function: Callable[..., Any], arguments: Arguments
 ) -> tuple[Any, BaseException | None]:
     try:
         return _call_plain(function, arguments), None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentic_ref._errors import worded
-from agentic_ref._plan import Phase
+from agentic_ref._plan import Phase, PhaseKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,6 @@ def decide(phase: Phase, returned: object) -> tuple[bool, object]:
     return True, returned  # DEC-06
 
 
-def product_of(returned: object) -> object:
-    """What a trigger's or action's result adds to the state. It never stops (RES-02, DEC-10)."""
-    return None if isinstance(returned, Result) else returned
+def enters_state(cls: type, kind: PhaseKind) -> bool:
+    """A `Result` from a trigger or action adds nothing (RES-02)."""
+    return kind == "decision" or not issubclass(cls, Result)

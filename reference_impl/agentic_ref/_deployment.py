@@ -7,6 +7,7 @@ from typing import Any, Never, NoReturn, cast
 
 from agentic_ref._annotations import EMPTY, Declared, alternatives, return_annotation
 from agentic_ref._beans import BeanPlanner
+from agentic_ref._decisions import enters_state
 from agentic_ref._decorators import is_provider, mark_named, marks_of
 from agentic_ref._errors import refusal
 from agentic_ref._events import Events
@@ -25,7 +26,7 @@ from agentic_ref._plan import (
     Receiver,
     Unresolvable,
 )
-from agentic_ref._resolution import Candidate, choose_supply
+from agentic_ref._resolution import Candidate, choose_supply, shortcut_for
 from agentic_ref._validation import validator_for
 
 
@@ -68,6 +69,7 @@ def _plan_agent(cls: type, bean: Bean, methods: list[Method], beans: list[Candid
     planner = _PhasePlanner([*sequence, *handlers], beans)
     phases = tuple(map(planner.plan, sequence))
     _check_trigger(sequence[0], phases[0], beans)
+    table = handler_table([(it, planner.plan(it)) for it in handlers])
     mark = mark_named("agent", cls)
     assert mark is not None
     return Agent(
@@ -75,12 +77,10 @@ def _plan_agent(cls: type, bean: Bean, methods: list[Method], beans: list[Candid
         description=mark.description,
         bean=bean,
         event=phases[0].parameters[0].wanted,
+        event_readers=by_class(planner.wanted.values(), Wanted.may_match),
         phases=phases,
-        handlers=MappingProxyType(handler_table([(it, planner.plan(it)) for it in handlers])),
-        async_phase=next(
-            (it.where for it in (*sequence, *handlers) if inspect.iscoroutinefunction(it.member)),
-            None,
-        ),
+        handlers=MappingProxyType(table),
+        async_phase=next((it.where for it in (*phases, *table.values()) if it.is_async), None),
     )
 
 
@@ -89,28 +89,33 @@ class _PhasePlanner:
         self._beans = beans
         # Parameters of one type share a `Wanted`, and with it a place in the state.
         wants = (wanted_by(it) for m in methods for it in (*m.parameters, *m.conditions))
-        self._wanted = {wanted.types: wanted for wanted in wants}
+        self.wanted = {wanted.types: wanted for wanted in wants}
 
     def plan(self, method: Method) -> Phase:
         kind = cast(PhaseKind, method.phase_marks[0].decorator)
         returns = return_annotation(method.member)
         _check_return_annotation(method, kind, returns)
+        parameters = tuple(map(self._parameter, method.parameters))
+
+        def may_read(wanted: Wanted, cls: type) -> bool:
+            is_of_use = wanted.may_match(cls) and not wanted.rules_out(returns, cls)
+            return is_of_use and enters_state(cls, kind)
+
         return Phase(
             name=method.name,
             where=method.where,
             kind=kind,
             function=method.positional_function(),
-            parameters=tuple(map(self._parameter, method.parameters)),
+            parameters=parameters,
+            shortcut=shortcut_for(parameters),
+            is_async=inspect.iscoroutinefunction(method.member),
             must_return_bool=returns is bool,
-            when=next((self._wanted[wanted_by(it).types] for it in method.conditions), None),
-            readers=by_class(
-                self._wanted.values(),
-                lambda wanted, cls: wanted.may_match(cls) and not wanted.rules_out(returns, cls),
-            ),
+            when=next((self.wanted[wanted_by(it).types] for it in method.conditions), None),
+            readers=by_class(self.wanted.values(), may_read),
         )
 
     def _parameter(self, declared: Declared) -> Parameter:
-        wanted = self._wanted[wanted_by(declared).types]
+        wanted = self.wanted[wanted_by(declared).types]
         supply = choose_supply(declared, wanted, self._beans)
         if qualifier_in(declared.annotation):
             wanted = Wanted(wanted.types, classes=())  # neither the event nor the state has a name

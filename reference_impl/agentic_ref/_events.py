@@ -52,8 +52,11 @@ class Events:
         return await self._deliver_in_turn(event, receivers, LoopCaller, current_task())
 
     def _receivers_of(self, event: object) -> list[Receiver]:
-        candidates = self._candidates(event.__class__)
-        return [it for it in candidates if isinstance(event, it.event.classes)]  # EVT-01, EVT-02
+        receivers = []
+        for candidate in self._candidates(event.__class__):
+            if isinstance(event, candidate.event.classes):  # EVT-01, EVT-02
+                receivers.append(candidate)
+        return receivers
 
     def _firing_workflow(self) -> WorkflowRecord | None:
         current, own = self._current.get(), self._own

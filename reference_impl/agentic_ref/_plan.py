@@ -1,6 +1,6 @@
 """What `deploy` makes of the components. `fire` only follows it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
@@ -8,6 +8,8 @@ from typing import Any, Literal
 from agentic_ref._matching import Wanted
 
 Function = Callable[..., Any]
+State = dict[Wanted, object]
+"""For each type that the agent asks for, the event or the latest value that matches it."""
 PhaseKind = Literal["trigger", "decision", "action", "outcome", "handle_exception"]
 
 
@@ -47,6 +49,8 @@ class Bean:
     pre_destroy: tuple[Function, ...] = ()
     is_resource: bool = False
     """Whether `make` returns a context manager that gives the instance."""
+    is_bare: bool = False
+    """Workflow-scoped, with neither a constructor nor callbacks."""
 
 
 Supply = Builtin | Ready | Bean | Default | Unresolvable
@@ -68,6 +72,8 @@ class Phase:
     function: Function
     """Takes the agent, then one argument for each parameter."""
     parameters: tuple[Parameter, ...]
+    shortcut: Callable[[State], Sequence[object]] | None
+    is_async: bool
     must_return_bool: bool
     when: Wanted | None
     readers: Callable[[type], tuple[Wanted, ...]]
@@ -80,6 +86,7 @@ class Agent:
     description: str
     bean: Bean = field(repr=False)
     event: Wanted = field(repr=False)
+    event_readers: Callable[[type], tuple[Wanted, ...]] = field(repr=False)
     phases: tuple[Phase, ...] = field(repr=False)
     """The trigger, the steps in their order, and the outcome."""
     handlers: Mapping[type, Phase] = field(repr=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from agentic_ref._annotations import EMPTY, Declared
 from agentic_ref._calling import Caller
@@ -10,33 +11,43 @@ from agentic_ref._events import Events
 from agentic_ref._extras.providers import Named, qualifier_in
 from agentic_ref._facade import LargeLanguageModel
 from agentic_ref._matching import Wanted
-from agentic_ref._plan import Builtin, Default, Parameter, Phase, Supply, Unresolvable
+from agentic_ref._plan import Agent, Builtin, Default, Parameter, Phase, State, Supply, Unresolvable
 from agentic_ref._scopes import Scope
 
-State = dict[Wanted, object]
-"""For each type that the agent asks for, the latest value that matches it (RES-03)."""
+SELF = Wanted((), ())
+"""The place of the agent's instance, which is every phase's first argument."""
 
 
-def remember(state: State, phase: Phase, value: object) -> None:
+def state_with(event: object, agent: Agent) -> State:
+    """A workflow's first state, in which the event fills every place that it matches (RES-01)."""
+    state: State = {}
+    for wanted in agent.event_readers(event.__class__):
+        if isinstance(event, wanted.classes):
+            state[wanted] = event
+    return state
+
+
+def remember(state: State, phase: Phase, value: object, event: object) -> None:
+    """The latest value wins (RES-02, RES-03), but never over the event (RES-04)."""
     for wanted in phase.readers(value.__class__):
-        if isinstance(value, wanted.classes):
+        if isinstance(value, wanted.classes) and not isinstance(event, wanted.classes):
             state[wanted] = value
 
 
-def holds(wanted: Wanted, event: object, state: State) -> bool:
-    return wanted in state or isinstance(event, wanted.classes)
+def shortcut_for(parameters: Sequence[Parameter]) -> Callable[[State], Sequence[object]] | None:
+    """Does as `resolve` while the state has every argument, and raises `KeyError` otherwise."""
+    if not parameters or any(parameter.validate for parameter in parameters):
+        return None
+    return itemgetter(SELF, *(parameter.wanted for parameter in parameters))
 
 
 async def resolve(
-    parameters: Sequence[Parameter], event: object, state: State, scope: Scope, caller: Caller
+    parameters: Sequence[Parameter], state: State, scope: Scope, caller: Caller
 ) -> list[object]:
-    arguments = []
+    arguments = [state[SELF]]
     for parameter in parameters:  # each alone (RES-08)
-        wanted = parameter.wanted
-        if isinstance(event, wanted.classes):
-            argument = event  # RES-01, RES-04
-        elif wanted in state:
-            argument = state[wanted]  # RES-02
+        if parameter.wanted in state:
+            argument = state[parameter.wanted]
         else:
             argument = await scope.supply(parameter.supply, caller)
             if type(parameter.supply) is Default:  # not validated

@@ -60,7 +60,7 @@ class Scope(ABC):
             self.teardown.append((closing, _THE_FAILURE, bean))
         for callback in bean.post_construct:  # SCO-07
             await caller.call(callback, instance)
-        for callback in reversed(bean.pre_destroy):
+        for callback in bean.pre_destroy[::-1]:
             self.teardown.append((callback, instance, bean))
         self._instances[bean] = instance
         return instance

@@ -1,19 +1,21 @@
 """One run of one agent for one event."""
 
+from collections.abc import Sequence
 from time import perf_counter
+from types import CoroutineType
 
-from agentic_ref._calling import Caller, uncarried
+from agentic_ref._calling import Caller, carried, uncarried
 from agentic_ref._conversation import Conversation
-from agentic_ref._decisions import decide, product_of
+from agentic_ref._decisions import decide
 from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._handlers import goes_on_after, handler_for
 from agentic_ref._plan import Agent, Phase
-from agentic_ref._resolution import State, holds, remember, resolve
+from agentic_ref._resolution import SELF, remember, resolve, state_with
 from agentic_ref._scopes import ApplicationScope, WorkflowScope
 
 
 class Workflow:
-    __slots__ = ("_agent", "_caller", "_event", "_instance", "_record", "_scope", "_state")
+    __slots__ = ("_agent", "_caller", "_event", "_record", "_scope", "_state")
 
     def __init__(
         self,
@@ -24,7 +26,7 @@ class Workflow:
         record: WorkflowRecord,
     ) -> None:
         self._agent, self._event, self._caller, self._record = agent, event, caller, record
-        self._state: State = {}  # SCO-04
+        self._state = state_with(event, agent)  # SCO-04
         self._scope = WorkflowScope(application, Conversation(record))  # CONV-02
 
     async def run(self) -> WorkflowRecord:
@@ -33,17 +35,15 @@ class Workflow:
         token = current.set(scope.conversation)
         try:
             try:
-                self._instance = await scope.instance_of(self._agent.bean, caller)
-                for phase in self._agent.phases:
-                    if phase.when and not holds(phase.when, self._event, self._state):
-                        continue
-                    if not await self._perform(phase):
-                        record.stopped_by = phase.name
-                        break  # DEC-09
+                bean = self._agent.bean
+                instance = bean.make() if bean.is_bare else await scope.instance_of(bean, caller)
+                self._state[SELF] = instance
+                await self._perform(self._agent.phases)
             except BaseException as failure:
                 await scope.destroy(caller, uncarried(failure))
                 raise
-            await scope.destroy(caller)
+            if scope.teardown:
+                await scope.destroy(caller)
             record._end()
         except BaseException as failure:
             record._end(uncarried(failure))
@@ -54,32 +54,54 @@ class Workflow:
             current.reset(token)
         return record
 
-    async def _perform(self, phase: Phase) -> bool:
-        """Run one phase, and say whether the workflow goes on."""
-        started, in_body = perf_counter(), False
-        try:
-            arguments = await resolve(
-                phase.parameters, self._event, self._state, self._scope, self._caller
-            )
-            in_body = True
-            returned = await self._caller.call(phase.function, self._instance, *arguments)
-            in_body = False
-            if phase.kind == "decision":
-                proceeds, product = decide(phase, returned)
+    async def _perform(self, phases: Sequence[Phase]) -> None:
+        """Run phases in turn (FLOW-06), until one stops the workflow (DEC-09)."""
+        state, caller, ended = self._state, self._caller, perf_counter()
+        for phase in phases:
+            if phase.when and phase.when not in state:
+                continue
+            started, in_body = ended, False
+            try:
+                try:
+                    arguments = phase.shortcut(state) if phase.shortcut else None
+                except KeyError:
+                    arguments = None
+                if arguments is None:
+                    arguments = await resolve(phase.parameters, state, self._scope, caller)
+                in_body = True
+                if caller.is_direct or phase.is_async:  # saves a coroutine for each phase
+                    returned = phase.function(*arguments)
+                else:
+                    returned = caller.call(phase.function, *arguments)
+                while type(returned) is CoroutineType:
+                    returned = await caller.awaitable(returned)
+                in_body = False
+                proceeds = True  # DEC-10
+                if phase.kind == "decision":
+                    proceeds, returned = decide(phase, returned)
+            except BaseException as raised:
+                proceeds = await self._recover(phase, raised, started, in_body)
+                ended = perf_counter()
             else:
-                proceeds, product = True, product_of(returned)
-        except BaseException as raised:
-            error = uncarried(raised)
-            handler = handler_for(error, self._agent.handlers)
-            self._note(phase, started, error, handler.name if handler else None)
-            if handler is None:
-                raise  # EXC-07, EXC-11
-            await self._handle(handler, error)
-            return goes_on_after(phase, error, in_body)
-        if product is not None:
-            remember(self._state, phase, product)
-        self._record._phases.append((phase.name, phase.kind, perf_counter() - started))
-        return proceeds
+                if returned is not None:
+                    remember(state, phase, returned, self._event)
+                ended = perf_counter()
+                self._record._phases.append((phase.name, phase.kind, ended - started))
+            if not proceeds:
+                self._record.stopped_by = phase.name
+                break
+
+    async def _recover(
+        self, phase: Phase, raised: BaseException, started: float, in_body: bool
+    ) -> bool:
+        """Give a failure to its handler, and say whether the workflow goes on."""
+        error = uncarried(raised)
+        handler = handler_for(error, self._agent.handlers)
+        self._note(phase, started, error, handler.name if handler else None)
+        if handler is None:
+            raise carried(raised)  # EXC-07, EXC-11
+        await self._handle(handler, error)
+        return goes_on_after(phase, error, in_body)
 
     async def _handle(self, handler: Phase, error: Exception) -> None:
         """What fails here goes to no handler (EXC-05, EXC-06), and no result counts (EXC-13)."""
@@ -87,8 +109,8 @@ class Workflow:
         try:
             if first.validate is not None:
                 first.validate(error)
-            arguments = await resolve(others, self._event, self._state, self._scope, self._caller)
-            await self._caller.call(handler.function, self._instance, error, *arguments)  # RES-06
+            instance, *arguments = await resolve(others, self._state, self._scope, self._caller)
+            await self._caller.call(handler.function, instance, error, *arguments)  # RES-06
         except BaseException as raised:
             self._note(handler, started, uncarried(raised))
             raise

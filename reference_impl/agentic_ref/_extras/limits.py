@@ -52,7 +52,7 @@ class LimitExceeded(Unrecoverable):
         self.limit, self.value, self.where = limit, value, where
 
     def __str__(self) -> str:
-        hint = " Does an agent fire its own event?" if self.limit == "depth" else ""
+        hint = " Raise it, or end the chain of events." if self.limit == "depth" else ""
         return f"{self.where}: this goes past Limits({self.limit}={self.value}).{hint}"
 
 

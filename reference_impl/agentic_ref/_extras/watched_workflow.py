@@ -1,5 +1,7 @@
 """The workflow of a runtime that has watchers. One without pays nothing for them."""
 
+from collections.abc import Sequence
+
 from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._extras.watching import Around, all_of
 from agentic_ref._plan import Phase
@@ -14,9 +16,11 @@ class WatchedWorkflow(Workflow):
         with all_of(watcher.workflow(self._record, self._agent) for watcher in watchers):
             return await super().run()
 
-    async def _perform(self, phase: Phase) -> bool:
-        with self._around(phase):
-            return await super()._perform(phase)
+    async def _perform(self, phases: Sequence[Phase]) -> None:
+        for phase in phases:
+            if not self._record.stopped_by and (not phase.when or phase.when in self._state):
+                with self._around(phase):
+                    await super()._perform((phase,))
 
     async def _handle(self, handler: Phase, error: Exception) -> None:
         with self._around(handler):
