@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: conformance test mutation lint docs reports lock
+.PHONY: conformance test mutation bench lint docs reports lock
 
 conformance: $(VENV)/.ready
 	$(BIN)/pytest --impl=reference_impl --tck-strict -q
@@ -13,6 +14,11 @@ test: $(VENV)/.ready
 mutation: $(VENV)/.ready
 	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements/mutation.lock
 	PYTHONPATH=tests $(BIN)/python -m mutation $(ARGS)
+
+bench: $(VENV)/.ready
+	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv-bench
+	$(BIN)/uv pip install -q --python .venv-bench -r requirements/bench.lock -e .
+	.venv-bench/bin/python -m benchmarks $(ARGS)
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .
@@ -27,10 +33,9 @@ reports: $(VENV)/.ready
 	$(BIN)/python tests/project/make_reports.py reports
 
 lock: $(VENV)/.ready
-	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
-		--all-extras --group dev pyproject.toml -o requirements/dev.lock
-	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
-		--group mutation -c requirements/dev.lock -o requirements/mutation.lock
+	$(COMPILE) --all-extras --group dev pyproject.toml -o requirements/dev.lock
+	$(COMPILE) --group mutation -c requirements/dev.lock -o requirements/mutation.lock
+	$(COMPILE) --group bench pyproject.toml -c requirements/dev.lock -o requirements/bench.lock
 
 $(VENV)/.ready: pyproject.toml requirements/dev.lock
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

@@ -1,0 +1,1 @@
+"""`make bench` and `make stress`. docs/performance.md has the method and the figures."""
