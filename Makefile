@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: conformance test mutation bench lint docs reports lock
+.PHONY: conformance test mutation bench stress lint docs reports lock
 
 conformance: $(VENV)/.ready
 	$(BIN)/pytest --impl=reference_impl --tck-strict -q
@@ -19,6 +19,9 @@ bench: $(VENV)/.ready
 	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv-bench
 	$(BIN)/uv pip install -q --python .venv-bench -r requirements/bench.lock -e .
 	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+stress: $(VENV)/.ready
+	$(BIN)/python -m benchmarks.stress $(ARGS)
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

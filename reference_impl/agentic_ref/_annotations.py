@@ -82,6 +82,8 @@ def namespace_of_field(cls: type, name: str) -> dict[str, Any]:
 
 
 def evaluate(annotation: object, namespace: dict[str, Any]) -> Any:
+    if type(annotation) is type:  # the usual case, which needs no work
+        return annotation
     holder = types.SimpleNamespace(__annotations__={"it": annotation})
     # Separate locals keep `typing` from reusing what the same text meant in another module.
     hint = typing.get_type_hints(holder, namespace, {}, include_extras=True)["it"]

@@ -67,7 +67,7 @@ class BeanPlanner:
         return Bean(
             maker,
             is_shared,
-            *self._arguments(constructor_parameters(maker), is_shared),
+            *self._arguments(constructor_parameters(maker) if runs_code else [], is_shared),
             runs_code=runs_code,
             post_construct=first,
             pre_destroy=last,

@@ -26,9 +26,12 @@ class Mark:
 
 def marks_of(target: object) -> tuple[Mark, ...]:
     """The target's own marks: a class does not inherit those of its bases (SCO-01, DEP-15)."""
-    # Statically, since a class may hold lazy proxies and mocks that answer to any name.
-    inherited = isinstance(target, type) and _MARKS not in vars(target)
-    marks: tuple[Mark, ...] = () if inherited else inspect.getattr_static(target, _MARKS, ())
+    marks: tuple[Mark, ...] = ()
+    if type(target) is FunctionType or isinstance(target, type):
+        marks = vars(target).get(_MARKS, ())
+    elif type(target).__dictoffset__:
+        # Statically, since a class may hold lazy proxies and mocks that answer to any name.
+        marks = inspect.getattr_static(target, _MARKS, ())
     return marks
 
 
