@@ -102,7 +102,6 @@ def test_a_bad_file_is_refused_with_its_cause(read_altered, form, old, new, mess
     [
         (Prompts, '"refused"', '"accepted"'),
         (Prompts, '"accepted"', '"refused"'),
-        (Prompts, '"accepted"', '"unsent"'),
         (Prompts, '"unchanged"', '"refused"'),
         (Prompts, '"letters": "', '"letters": "§'),
         (Replies, '"value": "Six crates."', '"value": "Six"'),

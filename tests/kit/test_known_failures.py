@@ -88,3 +88,9 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, content, error):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ValueError, match=r"absent\.toml: No such file"):
         read_known_failures(tmp_path / "absent.toml")
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff# none so far\r\n", "[known-failures]"])
+def test_a_file_with_no_entry_means_no_known_failures(tmp_path, text):
+    (tmp_path / "it").write_bytes(text.encode())
+    assert read_known_failures(tmp_path / "it") == {}

@@ -106,6 +106,9 @@ def test_a_bare_facade_attaches_in_a_few_lines(kit, pytester):
             return SimpleNamespace(llm=LargeLanguageModel(model), close=lambda: None)
     """
     )
+    forgetful = kit("--impl=adapter", "-x")
+    forgetful.stdout.fnmatch_lines(["not run: placeholders replies *", "*--tck-profile=facade."])
+    forgetful.stdout.no_fnmatch_line("replies *")
     result = kit("--impl=adapter", "--tck-profile=facade", "--tck-strict")
     assert result.ret == 0
     result.stdout.fnmatch_lines(["conformant: 18/18 MUST and 6/6 SHOULD rules passed"])

@@ -11,7 +11,7 @@ from typing import Any
 
 from agentic_tck import _impl as impl
 from agentic_tck._checking import samples
-from agentic_tck._checking.expectations import describe
+from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.scene import current_scene, show
 
 PROGRAM_PREFIX = "tck_program_"
@@ -28,7 +28,7 @@ def deployed(*components: object, model: object = None) -> AbstractContextManage
 def fire(*components: object, event: object = None, model: object = None) -> None:
     """Deploy, fire one event (a `Ping` unless given) and close."""
     fired = samples.Ping() if event is None else event
-    wording = describe(fired)
+    wording = shortened(describe(fired))
     current_scene().last_call = lambda: f"runtime.fire({wording})"
     with deployed(*components, model=model) as runtime:
         runtime.fire(fired)
@@ -38,7 +38,7 @@ def query(model: object, prompt: object, *parameters: object, **options: object)
     """Make one query outside any workflow, with no more than the `facade` profile offers."""
 
     def wording() -> str:
-        arguments = [describe(value) for value in (prompt, *parameters)] + [
+        arguments = [shortened(describe(value)) for value in (prompt, *parameters)] + [
             f"{key}={value.__name__ if isinstance(value, type) else describe(value)}"
             for key, value in options.items()
         ]

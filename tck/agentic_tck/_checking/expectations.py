@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Any, NoReturn, Self
 
 from agentic_tck._checking.scene import CheckFailed
 
-_LONGEST_TEXT = 2000
+_LONGEST_TEXT = 200_000
+_LONGEST_LINE = 300
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,8 +28,27 @@ def describe(value: object) -> str:
     except Exception:
         text = f"<{type(value).__name__} object>"
     text = text[: 2 * _LONGEST_TEXT]
-    text = re.sub(r"\b[\w.]+\.<locals>\.|agentic_tck\.(?:\w+\.)+| at 0x[0-9a-fA-F]+", "", text)
+    text = re.sub(
+        r"(?<![\w.])[\w.]+\.<locals>\.|agentic_tck\.(?:\w+\.)+| at 0x[0-9a-fA-F]+", "", text
+    )
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+
+
+def shortened(text: str, beside: str = "") -> str:
+    """Each long line cut to its ends, and to where the text first differs from `beside`."""
+    lines, difference = [], len(commonprefix([text, beside]))  # noqa: RUF071
+    for line in text.split("\n"):
+        focus = difference if 0 <= difference <= len(line) else 0
+        difference -= len(line) + 1
+        if len(line) > _LONGEST_LINE:
+            line = _cut(line[:focus], 40, 40) + _cut(line[focus:], 100, 40)
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _cut(text: str, head: int, tail: int) -> str:
+    left_out = len(text) - head - tail
+    return text if left_out < 30 else f"{text[:head]}…({left_out:,} more)…{text[-tail:]}"
 
 
 def agrees(got: Any, expected: Any) -> bool:
@@ -92,7 +113,7 @@ class raises:
         else:
             classes = expected if isinstance(expected, tuple) else (expected,)
             fits = isinstance(error, classes)
-            wording = " or ".join(wanted.__name__ for wanted in classes)
+            wording = " or ".join(dict.fromkeys(wanted.__name__ for wanted in classes))
         if not fits:
             got = "no exception" if error is None else f"raises {describe(error)}"
             fail(f"raises {wording}", got, self._about)

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentic_tck._catalogue import RULES, Rule
 from agentic_tck._checking.driving import PROGRAM_PREFIX
-from agentic_tck._checking.expectations import describe
+from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.scene import CheckFailed, Failure
 
@@ -22,7 +22,12 @@ def explain(check: Check, failure: Failure) -> str:
     if not isinstance(error, CheckFailed):
         error = CheckFailed("no exception", f"raises {describe(error)}{_origin(error)}")
     case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, failure))
-    rows = {"case": case, "about": error.about, "expected": error.expected, "got": error.got}
+    rows = {
+        "case": shortened(case),
+        "about": shortened(error.about),
+        "expected": shortened(error.expected, beside=error.got),
+        "got": shortened(error.got, beside=error.expected),
+    }
     text = "\n\n".join(
         [
             heading_of(rule),

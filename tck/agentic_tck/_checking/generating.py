@@ -45,7 +45,9 @@ def for_all(
     @given(cases)
     def holds(case: Any) -> None:
         if search.fails(case):
-            raise _Enough if simpler else AssertionError
+            if simpler is None:
+                raise AssertionError
+            search.shrink(simpler)
 
     try:
         with suppress(_Enough):
@@ -53,9 +55,6 @@ def for_all(
     except Exception:
         if search.smallest is None:  # a fault of the strategy, which must not pass unseen
             raise
-    with suppress(_Enough):
-        while simpler and search.smallest and any(map(search.fails, simpler(search.smallest[0]))):
-            pass
     if search.smallest:
         search.scene.failures.append(search.smallest[1])
 
@@ -70,20 +69,36 @@ class _Search(Generic[Case]):
         self.smallest: tuple[Case, Failure] | None = None
         self._test = test
         self._shrinking_steps = 0
+        self._met_known_failure = False
+
+    def shrink(self, simpler: Callable[[Case], Iterable[Case]]) -> None:
+        """End the search with the smallest case, unless that is a known failure in disguise.
+
+        New failures are followed first, so that a known one elsewhere in the case can't hide them.
+        """
+        while self.smallest:
+            self._met_known_failure = False
+            if any(map(self.fails, simpler(self.smallest[0]))):
+                continue
+            if not self._met_known_failure:
+                raise _Enough
+            # It fails without the feature that it was charged for, so that one was incidental.
+            self.smallest, self._shrinking_steps = None, 0
 
     def fails(self, case: Case) -> bool:
         scene = self.scene
         if scene is not current_scene():  # the runner gave up on this check, and went on
             raise _Enough
         scene.begin_case()
+        is_shrinking = self.smallest is not None
         try:
             self._test(case)
             is_new_failure = False
         except BaseException as error:  # an exit or a skip from the implementation too
             is_new_failure = self._note(case, scene.failure_from(error))
-        if self.smallest is None:
+        if not is_shrinking:
             scene.cases_run += 1
-        elif self._shrinking_steps > _MOST_SHRINKING_STEPS:
+        elif self._shrinking_steps >= _MOST_SHRINKING_STEPS:
             raise _Enough
         else:
             self._shrinking_steps += 1
@@ -92,6 +107,7 @@ class _Search(Generic[Case]):
     def _note(self, case: Case, failure: Failure) -> bool:
         scene = self.scene
         is_known = scene.settings.known_reason(failure.rule, scene.check_id) is not None
+        self._met_known_failure |= is_known
         if not is_known:
             self.smallest = case, failure
         # A known failure is not shrunk, and does not hide what later cases find.

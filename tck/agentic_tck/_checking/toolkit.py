@@ -10,6 +10,7 @@ from agentic_tck._checking.expectations import (
     expect_that,
     fail,
     raises,
+    shortened,
 )
 from agentic_tck._checking.models import Message, RecordingModel, Request
 from agentic_tck._checking.registry import check
@@ -40,5 +41,6 @@ __all__ = [
     "program",
     "query",
     "raises",
+    "shortened",
     "show",
 ]

@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from inspect import getattr_static
 from pathlib import Path
 
 import pytest
@@ -67,7 +68,18 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
     collection = Collection(selected, implementation, settings, run, _command(config), last_resort)
     config.pluginmanager.register(collection, "agentic-tck-collection")
     if is_judging:
-        config.pluginmanager.register(Judge(run, checks, known), "agentic-tck-judge")
+        judge = Judge(run, checks, known, _profile_hint(implementation, profile))
+        config.pluginmanager.register(judge, "agentic-tck-judge")
+
+
+def _profile_hint(implementation: object, profile: str) -> str:
+    # Statically, since the implementation's code runs only under a time limit.
+    may_have_agents = any(
+        getattr_static(implementation, it, None) for it in ("agent", "__getattr__")
+    )
+    if profile == "facade" or may_have_agents:
+        return ""
+    return "The implementation exports no `agent`. For a bare facade, use --tck-profile=facade."
 
 
 def _require_applicable(name: str, profile: str, suites: tuple[str, ...]) -> None:

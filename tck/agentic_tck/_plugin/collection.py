@@ -61,13 +61,13 @@ class Collection:
         report = yield
         if isinstance(item, CheckItem) and call.when == "call" and item.findings is not None:
             setattr(report, FINDINGS, [(found.rule, found.message) for found in item.findings])
-            excuses = [self._excuse(item.check, found) for found in item.findings]
+            excuses = [self.excuse(item.check, found) for found in item.findings]
             if excuses and all(excuses):
                 report.outcome = "skipped"
                 report.wasxfail = "; ".join(excuses)
         return report
 
-    def _excuse(self, check: Check, finding: Finding) -> str:
+    def excuse(self, check: Check, finding: Finding) -> str:
         """Why this finding doesn't fail the run, if it doesn't."""
         if reason := self.settings.known_reason(finding.rule, check.id):
             return f"known failure: {reason}"
@@ -106,7 +106,16 @@ class CheckItem(pytest.Item):
             )
         self.findings = [Finding(found.rule, f"{found.message}\n{rerun}") for found in findings]
         if self.findings:
-            pytest.fail("\n\n".join(found.message for found in self.findings), pytrace=False)
+            pytest.fail(self._account_of(self.findings), pytrace=False)
+
+    def _account_of(self, findings: list[Finding]) -> str:
+        """What fails the run comes first, since pytest's summary shows only the first line."""
+        excuses = {found: self.collection.excuse(self.check, found) for found in findings}
+        blocking = [found.message for found in findings if not excuses[found]]
+        if not blocking:
+            return "\n\n".join(found.message for found in findings)
+        others = [row("also", f"{it.rule} ({excuse})") for it, excuse in excuses.items() if excuse]
+        return "\n".join(["\n\n".join(blocking), *others])
 
     def _show_progress(self, cases_run: int) -> None:
         self.collection.last_resort.postpone()

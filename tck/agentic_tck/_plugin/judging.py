@@ -15,8 +15,10 @@ from agentic_tck._report.verdict import build_report, objections_to
 
 
 class Judge:
-    def __init__(self, run: Run, checks: list[Check], known_failures: Mapping[str, str]) -> None:
-        self._run, self._known_failures = run, known_failures
+    def __init__(
+        self, run: Run, checks: list[Check], known_failures: Mapping[str, str], hint: str
+    ) -> None:
+        self._run, self._known_failures, self._hint = run, known_failures, hint
         self._checks = {node_id(check): check for check in checks}
         self._selected: set[str] = set()
         self._findings: dict[str, list[Finding]] = {}
@@ -71,5 +73,7 @@ class Judge:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._report is not None and not terminalreporter.config.option.collectonly:
             write_summary(self._report, terminalreporter)
+            if self._hint and self._report.blocking_rules:
+                terminalreporter.write_line(self._hint, yellow=True)
         if self._unwritten:
             terminalreporter.write_line(f"ERROR: {self._unwritten}", red=True)

@@ -32,9 +32,11 @@ def _table_in(path: Path) -> dict[str, object]:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it is not TOML in UTF-8: {error}\n{_EXAMPLE}") from None
+    if not document:
+        return {}
     tables = list(document.values())
     if [name.casefold() for name in document] != [_TABLE] or not isinstance(tables[0], dict):
-        found = ", ".join(document) or "nothing"
+        found = ", ".join(document)
         raise ValueError(f"it must hold just the table [{_TABLE}], and holds {found}\n{_EXAMPLE}")
     return tables[0]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from agentic_tck._catalogue import CAPABILITIES
-from agentic_tck._checking.expectations import describe
+from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.explanation import printable
 from agentic_tck._plugin.hangs import limited_import
 from agentic_tck._report.model import Implementation
@@ -32,7 +32,7 @@ def load(name: str, folder: Path, timeout: float) -> tuple[object, Implementatio
         raise
     except BaseException as error:  # an exit or a skip at import is no better than a crash
         raise ValueError(
-            printable(f"can't load the implementation {name!r}: {describe(error)}")
+            printable(f"can't load the implementation {name!r}: {shortened(describe(error))}")
             + f"\nName a module, module:object, or an entry point in {ENTRY_POINT_GROUP}."
         ) from None
     return implementation, Implementation(
@@ -51,7 +51,7 @@ def target_of(name: str) -> str:
 def _capabilities_in(declared: Any) -> tuple[str, ...]:
     if not hasattr(declared, "__iter__") or any(name not in CAPABILITIES for name in declared):
         raise ValueError(
-            f"__tck_capabilities__ is {printable(describe(declared))}; "
+            f"__tck_capabilities__ is {printable(shortened(describe(declared)))}; "
             f"make it a collection holding any of {CAPABILITIES}"
         )
     return tuple(name for name in CAPABILITIES if name in declared)

@@ -18,9 +18,17 @@ def write_summary(report: Report, terminal: pytest.TerminalReporter) -> None:
             terminal.write_line(first.message or "")
     terminal.write_sep("=", f"agentic-tck: {report.implementation.title}, profile {report.profile}")
     terminal.write_line(_row("suite", "MUST", "SHOULD", ""), bold=True)
+    left_out: dict[str, list[str]] = {"not run": [], "not applicable": []}
     for suite in report.suites:
+        tally = report.tally(suite=suite)
+        if tally.counts["not-run"] == tally.total:
+            left_out["not run" if tally.total else "not applicable"].append(suite)
+            continue
         must, should = (_cell(report.tally(level, suite)) for level in ("MUST", "SHOULD"))
         terminal.write_line(_row(suite, must, should, _remark(report, suite)))
+    for label, suites in left_out.items():
+        if suites:
+            terminal.write_line(_wrapped(f"{label}: ", " ".join(suites)))
     terminal.write_line(
         f"{report.verdict}: {report.tally('MUST')} MUST and {report.tally('SHOULD')} SHOULD "
         "rules passed",
@@ -36,7 +44,10 @@ def _cell(tally: Tally) -> str:
 
 
 def _row(suite: str, must: str, should: str, remark: str) -> str:
-    start = f"{suite:<14}{must:>6}{should:>8}  "
+    return _wrapped(f"{suite:<14}{must:>6}{should:>8}  ", remark)
+
+
+def _wrapped(start: str, remark: str) -> str:
     return textwrap.fill(
         start + remark, 100, subsequent_indent=" " * len(start), break_on_hyphens=False
     )
@@ -44,12 +55,12 @@ def _row(suite: str, must: str, should: str, remark: str) -> str:
 
 def _remark(report: Report, suite: str) -> str:
     tally = report.tally(suite=suite)
-    if not tally.total:
-        return "not applicable"
-    remarks = []
-    for status in ("failed", "known-failure"):
-        if ids := [r.id for r in report.rules if r.suite == suite and r.status == status]:
-            remarks.append(f"{status}: {' '.join(ids)}")
+    labelled: dict[str, list[str]] = {"failed": [], "failed SHOULD": [], "known-failure": []}
+    for rule in report.rules:
+        if rule.suite == suite and rule.is_broken:
+            is_should = rule.status == "failed" and rule.level == "SHOULD"
+            labelled["failed SHOULD" if is_should else rule.status].append(rule.id)
+    remarks = [f"{label}: {' '.join(ids)}" for label, ids in labelled.items() if ids]
     if tally.counts["not-run"]:
         remarks.append(f"{tally.counts['not-run']} not run")
     return "; ".join(remarks)

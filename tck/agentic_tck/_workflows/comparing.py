@@ -39,6 +39,12 @@ def expect_trace(case: Case, expectation: Expectation, is_async: bool) -> None:
         earlier = _difference(exposed, its_trace, is_async)
         if earlier and earlier.rule != difference.rule:
             case, expectation, difference, shown = exposed, its_trace, earlier, scene.subjects
+        if case.overlap:
+            # A phase that gets the wrong event prints into another lane, which looks like sharing.
+            in_turn = replace(exposed, overlap=False)
+            its_trace = expectation_of(in_turn)
+            if plainer := _difference(in_turn, its_trace, is_async):
+                case, expectation, difference, shown = in_turn, its_trace, plainer, scene.subjects
     # Where a plainer twin agrees with the rules, what sets the two apart is at fault.
     is_history = (difference.rule or "").startswith("CONV")
     if is_async and not _difference(case, expectation, is_async=False):

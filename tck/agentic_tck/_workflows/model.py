@@ -267,10 +267,11 @@ class _Workflow:
         return value, "RES-07" if self.runtime.world.has_bean(parameter.type) else rule or ""
 
     def _injected(self, parameter: Parameter) -> Resolved:
-        if parameter.type in (FACADE, EVENTS):
-            return Thing(parameter.type), "RES-05" if parameter.type == FACADE else "RES-07"
-        beans, rule = self.runtime.world.beans_for(parameter.type)
         is_optional = parameter.optional or parameter.has_default
+        if parameter.type in (FACADE, EVENTS):
+            rule = "RES-05" if parameter.type == FACADE else "RES-07"
+            return Thing(parameter.type), "RES-09" if is_optional else rule
+        beans, rule = self.runtime.world.beans_for(parameter.type)
         if len(beans) == 1:
             return self._instance(beans[0]), "RES-09" if is_optional else rule
         if beans or not is_optional:

@@ -66,6 +66,7 @@ class Program:
         imports = {
             "asyncio": self.uses("Barrier", "gather", "run") if self.is_async else [],
             "concurrent.futures": self.uses("ThreadPoolExecutor"),
+            "contextlib": ["closing"],
             "dataclasses": ["dataclass"],
             "threading": [] if self.is_async else self.uses("Barrier"),
             "typing": self.uses("Annotated", "Optional"),
@@ -205,7 +206,8 @@ class _Writer:
         for bean in case.beans:
             instance = "foreign" if bean.type == FACADE else f'{bean.type}("bean")'
             components.append(instance if bean.scope == "instance" else bean.type)
-        deployment = f"deploy({', '.join(components + ['model=Echo()'] * case.has_model)})"
+        # That a runtime is a context manager is SCO-09's to check.
+        deployment = f"closing(deploy({', '.join(components + ['model=Echo()'] * case.has_model)}))"
         fired = (f"{event.type}({json.dumps(event.label)})" for event in case.events)
         events = f"[{', '.join(fired)}]"
         fire = "await runtime.afire(event)" if self.is_async else "runtime.fire(event)"

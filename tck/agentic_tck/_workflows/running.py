@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Optional
 
@@ -75,6 +76,7 @@ def observe(case: Case, source: Program) -> Observation:
         "Annotated": Annotated,
         "Optional": Optional,
         "ThreadPoolExecutor": ThreadPoolExecutor,
+        "closing": closing,
         "gather": asyncio.gather,
         "run": asyncio.run,
     }

@@ -7,7 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from agentic_tck._checking.samples import Ping
-from agentic_tck._checking.toolkit import RecordingModel, current_scene, deployed, describe
+from agentic_tck._checking.toolkit import (
+    RecordingModel,
+    current_scene,
+    deployed,
+    describe,
+    shortened,
+)
 from agentic_tck.suites._sketches import Phase, Sketch
 
 Style = tuple[bool, ...]
@@ -62,7 +68,7 @@ class AsyncSketch(Sketch):
 async def afire(*components: object, event: object = None, model: object = None) -> None:
     """Deploy, fire one event (a `Ping` unless given) and close."""
     fired = Ping() if event is None else event
-    wording = describe(fired)
+    wording = shortened(describe(fired))
     current_scene().last_call = lambda: f"await runtime.afire({wording})"
     with deployed(*components, model=model) as runtime:
         await runtime.afire(fired)
@@ -72,7 +78,7 @@ async def aquery(model: object, prompt: object, *parameters: object, **options: 
     """Make one query outside any workflow."""
 
     def wording() -> str:
-        arguments = [describe(value) for value in (prompt, *parameters)] + [
+        arguments = [shortened(describe(value)) for value in (prompt, *parameters)] + [
             f"{key}={value.__name__ if isinstance(value, type) else describe(value)}"
             for key, value in options.items()
         ]

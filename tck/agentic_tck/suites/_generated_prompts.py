@@ -1,13 +1,13 @@
 """Finds the rule that a generated query breaks, by trying its parts one at a time."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from agentic_tck._checking.scene import CheckFailed
 from agentic_tck._checking.toolkit import RecordingModel, describe, expect, query, raises
 from agentic_tck.strategies._parameters import Parameter, plain
-from agentic_tck.suites._prompts import TOKEN, Form, expect_context, expect_filled, sent
+from agentic_tck.suites._prompts import TOKEN, Form, expect_context, expect_filled, holds, sent
 
 _SYNTAX = re.compile(r"[{}\\$%]")
 
@@ -21,14 +21,6 @@ def charged_to(rule: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise CheckFailed("no exception", f"raises {describe(error)}", rule=rule) from error
-
-
-def holds(expectation: Callable[[], object]) -> bool:
-    try:
-        expectation()
-    except Exception:
-        return False
-    return True
 
 
 def expect_sent(pieces: Sequence[str], fillings: Sequence[Parameter]) -> None:

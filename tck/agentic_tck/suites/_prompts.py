@@ -132,6 +132,14 @@ def filled_text(pieces: Sequence[str], values: Sequence[object]) -> str:
     return pieces[0] + "".join(_written(value) + piece for value, piece in rest)
 
 
+def holds(expectation: Callable[[], object]) -> bool:
+    try:
+        expectation()
+    except Exception:
+        return False
+    return True
+
+
 def sent(prompt: object, *parameters: object) -> Request:
     """What the model gets for one untyped query."""
     model = RecordingModel()

@@ -21,6 +21,7 @@ from agentic_tck._checking.toolkit import (
     impl,
     in_parallel,
     raises,
+    shortened,
     show,
 )
 from agentic_tck.suites._provider_answers import REPLY, SUCCESS, Answer, completion
@@ -54,7 +55,7 @@ class Client:
         options = {} if result_type is str else {"result_type": result_type}
         name = result_type.__name__ if isinstance(result_type, type) else result_type
         typed = f", result_type={name}" if options else ""
-        self.last_call = f"llm.{self.via}({describe(prompt)}{typed})"
+        self.last_call = f"llm.{self.via}({shortened(describe(prompt))}{typed})"
         if self.via == "query":
             return self.runtime.llm.query(prompt, **options)
         return self.loop.run(_awaited(lambda: self.runtime.llm.aquery(prompt, **options)))

@@ -13,6 +13,7 @@ from agentic_tck._checking.toolkit import (
     fail,
     impl,
     query,
+    shortened,
     show,
 )
 
@@ -82,7 +83,7 @@ def same_result(got: Any, expected: Any) -> bool:
 
 def read(reply: str, **options: object) -> Any:
     """What a query returns when the model answers `reply`, however often it is asked."""
-    show(f"# The model replies {describe(reply)}")
+    show(f"# The model replies {shortened(describe(reply))}")
     result_type = options.get("result_type")
     named = (result_type, *get_args(result_type))
     current_scene().subjects += [cls for cls in named if isinstance(cls, type)]

@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from agentic_tck._checking.toolkit import RecordingModel, expect, fail, impl
+from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.toolkit import (
+    RecordingModel,
+    Trace,
+    expect,
+    expect_that,
+    fail,
+    fire,
+    impl,
+)
 
 WORKFLOW, APPLICATION = "workflow_scoped", "application_scoped"
 SCOPES = {"workflow": WORKFLOW, "application": APPLICATION}
@@ -51,3 +60,24 @@ def prompts_sent(model: RecordingModel) -> list[list[str]]:
     """The markers, such as `otter-1`, in each request, whatever message holds them."""
     texts = (" ".join(message.content for message in request) for request in model.requests)
     return [list(dict.fromkeys(re.findall(r"(?:otter|heron)-\d", text))) for text in texts]
+
+
+def expect_exact_bean_to_win(scope: str) -> None:
+    trace, scoped = Trace(), decorator(scope)
+
+    @scoped
+    class Drawer: ...
+
+    @scoped
+    class DeepDrawer(Drawer): ...
+
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping, instance: Drawer) -> None:
+            trace()
+
+    fire(Sample, DeepDrawer, Drawer)
+    got = trace.only("start", "instance")
+    is_exact = isinstance(got, Drawer) and not isinstance(got, DeepDrawer)
+    expect_that(is_exact, "a Drawer that is no DeepDrawer", got)

@@ -13,6 +13,7 @@ from agentic_tck._checking.toolkit import (
     expect,
     impl,
     raises,
+    shortened,
     show,
 )
 from agentic_tck.suites._async import SuspendingModel, afire, aquery
@@ -126,7 +127,7 @@ async def result_type_none_is_refused() -> None:
 
 
 async def read(reply: str, **options: object) -> Any:
-    show(f"# The model replies {describe(reply)}")
+    show(f"# The model replies {shortened(describe(reply))}")
     return await aquery(SuspendingModel(reply), "What is in stock?", **options)
 
 

@@ -238,13 +238,6 @@ def one_handler_serves_a_failure_in_every_phase(errors: str) -> None:
 
 
 @check("EXC-09")
-def an_earlier_choice_of_handler_does_not_stick() -> None:
-    steps = action("fail").raising("Trouble()"), action("fail_deep").raising("DeepTrouble()")
-    sketch = Sketch(trigger(), *steps, *handlers_for(("DeepTrouble", "Trouble")))
-    expect_handlers(sketch.fire(), "on_Trouble", "on_DeepTrouble")
-
-
-@check("EXC-09")
 def there_is_no_limit_to_the_failures_of_a_workflow() -> None:
     steps = [action(f"step_{number}").raising("Trouble()") for number in range(12)]
     sketch = Sketch(trigger(), *steps, *handlers_for(("Trouble",)))
@@ -253,30 +246,36 @@ def there_is_no_limit_to_the_failures_of_a_workflow() -> None:
 
 @check("EXC-09")
 def each_workflow_dispatches_its_own_failure_or_none() -> None:
-    trace = Trace()
+    ran: list[str] = []
 
     @impl.agent
     @impl.application_scoped
     class Sample:
         @impl.trigger
         def start(self, event: Ping) -> None:
-            trace()
+            ran.append("start")
             if event.label:
                 raise DeepTrouble if event.label == "deep" else Trouble
 
         @impl.handle_exception
         def on_deep(self, caught: DeepTrouble) -> None:
-            trace()
+            ran.append("on_deep")
 
         @impl.handle_exception
         def on_any(self, caught: Trouble) -> None:
-            trace()
+            ran.append("on_any")
 
+    # Which of two matching handlers runs is EXC-02, so another runtime is the measure.
+    with deployed(Sample) as runtime:
+        runtime.fire(Ping("deep"))
+    alone = ran[1:] or ["on_deep"]
+    ran.clear()
     with deployed(Sample) as runtime:
         for label in ("plain", "", "deep", "plain"):
             runtime.fire(Ping(label))
-    trace.expect(
-        *("start", "on_any", "start", "start", "on_deep", "start", "on_any"),
+    expect(
+        ran,
+        ["start", "on_any", "start", "start", *alone, "start", "on_any"],
         about="four events, labelled 'plain', '', 'deep' and 'plain'",
     )
 

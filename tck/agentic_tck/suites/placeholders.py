@@ -18,6 +18,7 @@ class Prompt(str): ...
 @check(
     "PH-01",
     prompt={
+        "short": "Name a fruit.",
         "long": "Name a fruit. " * 5000 + "Now.",
         "str-subclass": Prompt("Name a fruit."),
     },

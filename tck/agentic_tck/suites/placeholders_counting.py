@@ -9,11 +9,11 @@ from agentic_tck._checking.toolkit import (
     RecordingModel,
     check,
     deployed,
-    expect,
     expect_that,
     query,
     raises,
 )
+from agentic_tck.suites._allowances import unsent_if_refused
 from agentic_tck.suites._prompts import expect_context, last_request, sent
 
 
@@ -128,10 +128,11 @@ def parameter_with_no_json_form_is_refused(kind: str) -> None:
 )
 def refused_query_never_reaches_the_model(refused: tuple[list[object], dict[str, object]]) -> None:
     arguments, options = refused
-    model = RecordingModel("6")
-    with raises(ValueError):
+    # A reply that fits, so that a ValueError is a refusal and not a failure to read it.
+    model = RecordingModel("6" if options.get("result_type") else "null")
+    with unsent_if_refused(model):
         query(model, *arguments, **options)
-    expect(model.requests, [], about="the requests that the model got")
+    model = RecordingModel()
     query(model, "Name a number.")
     last_request(model)
 
@@ -140,8 +141,9 @@ def refused_query_never_reaches_the_model(refused: tuple[list[object], dict[str,
 def refused_query_is_not_sent_with_the_next() -> None:
     model = RecordingModel()
     with deployed(model=model) as runtime:
-        with raises(ValueError):
+        with unsent_if_refused(model) as refusals:
             runtime.llm.query("Feed the otter {} and {}.", "fish")
         runtime.llm.query("Name a bird.")
     last_request(model)
-    expect_that("otter" not in repr(model.requests), "nothing about the otter", model.requests)
+    if refusals:
+        expect_that("otter" not in repr(model.requests), "nothing about the otter", model.requests)

@@ -49,7 +49,7 @@ def expect_spoiled_queries_refused(value: object) -> None:
         expect_refused("PH-10", "Check {} now.", spoiled)
     if not isinstance(value, str):
         expect_refused("PH-10", value)
-    model = RecordingModel()
+    model = RecordingModel("null")  # it fits, so a ValueError is a refusal
     try:
         query(model, "Check {} now.", value, result_type=None)
     except ValueError:

@@ -1,18 +1,21 @@
 """Untyped replies, a model that fails, and `unwrap`."""
 
-from abc import ABC
+import builtins
 from collections.abc import Iterator
+from typing import Any
 
-from agentic_tck._checking.samples import Note, Trouble
+from agentic_tck._checking.samples import Trouble
 from agentic_tck._checking.toolkit import (
     RecordingModel,
     Request,
     check,
+    current_scene,
     deployed,
     describe,
     expect_same,
     fail,
     impl,
+    program,
     query,
     raises,
     show,
@@ -106,52 +109,64 @@ def result_type_none_is_refused(arguments: list[object]) -> None:
         query(RecordingModel("null"), *arguments, result_type=None)
 
 
-class LocalModel(RecordingModel): ...
+_MODEL = """\
+class Model:
+    def complete(self, messages, *, schema=None): return "Six."
+"""
 
 
-class Backend(ABC): ...  # noqa: B024
-
-
-Backend.register(LocalModel)
+def unwrap(runtime: Any, module: Any, cls: str, model: str = "model") -> object:
+    current_scene().last_call = lambda: f"deploy(model={model}).llm.unwrap({cls})"
+    return runtime.llm.unwrap(getattr(module, cls, None) or getattr(builtins, cls))
 
 
 @check(
     "RPL-07",
-    cls={
-        "own-class": LocalModel,
-        "base": RecordingModel,
-        "virtual-base": Backend,
-        "object": object,
+    case={
+        "own-class": ("Model", "model = Model()"),
+        "base": ("Model", "class Local(Model): ...\nmodel = Local()"),
+        "virtual-base": (
+            "Backend",
+            "from abc import ABC\nclass Backend(ABC): ...\nmodel = Backend.register(Model)()",
+        ),
+        "object": ("object", "model = Model()"),
+        "falsy": ("Empty", "class Empty(Model): __len__ = lambda self: 0\nmodel = Empty()"),
     },
 )
-def unwrap_returns_the_model(cls: type) -> None:
-    model = LocalModel()
-    with deployed(model=model) as runtime:
-        expect_same(runtime.llm.unwrap(cls), model)
-
-
-@check("RPL-07")
-def unwrap_returns_a_falsy_model() -> None:
-    model = FalsyModel()
-    with deployed(model=model) as runtime:
-        expect_same(runtime.llm.unwrap(FalsyModel), model)
+def unwrap_returns_the_model(case: tuple[str, str]) -> None:
+    cls, definitions = case
+    with program(_MODEL + definitions) as module, deployed(model=module.model) as runtime:
+        expect_same(unwrap(runtime, module, cls), module.model)
 
 
 @check("RPL-07")
 def unwrap_returns_the_model_of_its_own_runtime() -> None:
-    first, second = LocalModel(), LocalModel()
-    with deployed(model=first) as one, deployed(model=second) as other:
-        expect_same(one.llm.unwrap(LocalModel), first)
-        expect_same(other.llm.unwrap(LocalModel), second)
+    with (
+        program(_MODEL + "first, second = Model(), Model()  # both are deployed at once") as module,
+        deployed(model=module.first) as one,
+        deployed(model=module.second) as other,
+    ):
+        expect_same(unwrap(one, module, "Model", "first"), module.first)
+        expect_same(unwrap(other, module, "Model", "second"), module.second)
 
 
-@check("RPL-07", cls={"plain": Note, "builtin": int, "same-name": type("LocalModel", (), {})})
-def unwrap_refuses_an_unrelated_class(cls: type) -> None:
-    model = LocalModel()
-    with deployed(model=model) as runtime:
-        expect_same(runtime.llm.unwrap(LocalModel), model)
+@check(
+    "RPL-07",
+    case={
+        "plain": ("Unrelated", "class Unrelated: ...\n"),
+        "builtin": ("int", ""),
+        "same-name": ("Namesake", 'Namesake = type("Model", (), {})\n'),
+    },
+)
+def unwrap_refuses_an_unrelated_class(case: tuple[str, str]) -> None:
+    cls, definitions = case
+    with (
+        program(_MODEL + definitions + "model = Model()") as module,
+        deployed(model=module.model) as runtime,
+    ):
+        expect_same(unwrap(runtime, module, "Model"), module.model)
         with raises(ValueError):
-            runtime.llm.unwrap(cls)
+            unwrap(runtime, module, cls)
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -11,8 +11,14 @@ from agentic_tck._checking.generating import for_all
 from agentic_tck._checking.toolkit import RecordingModel, check, query, raises, show
 from agentic_tck.strategies import PromptCase, ReplyCase, prompts, texts
 from agentic_tck.strategies._replies import Kind, cut_lengths, draw_reply
-from agentic_tck.suites._generated_prompts import charged_to, holds
-from agentic_tck.suites._prompts import expect_begins_filled, expect_filled, last_request, sent
+from agentic_tck.suites._generated_prompts import charged_to
+from agentic_tck.suites._prompts import (
+    expect_begins_filled,
+    expect_filled,
+    holds,
+    last_request,
+    sent,
+)
 from agentic_tck.suites._replies import (
     Crate,
     Depot,

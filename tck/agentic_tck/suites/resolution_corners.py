@@ -4,6 +4,7 @@ from typing import Literal, Protocol, TypedDict, Union, runtime_checkable
 
 from agentic_tck._checking.samples import Note, Receipt
 from agentic_tck._checking.toolkit import InstanceOf, check, expect
+from agentic_tck.suites._scopes import APPLICATION, WORKFLOW, expect_exact_bean_to_win
 from agentic_tck.suites._sketches import Sketch, asking, producing
 
 
@@ -87,3 +88,8 @@ def a_protocol_with_a_data_member_picks_its_bean_class() -> None:
     phases = asking("action", "value: Weighed")
     sketch = Sketch(*phases, Weighed=Weighed).fire(Bystander, Parcel, Receipt())
     expect(sketch.trace.only("ask", "value"), InstanceOf(Parcel), "what ask() gets for `value`")
+
+
+@check("RES-11", needs="scopes", scope={"application": APPLICATION, "workflow": WORKFLOW})
+def exact_bean_wins_in_either_scope(scope: str) -> None:
+    expect_exact_bean_to_win(scope)

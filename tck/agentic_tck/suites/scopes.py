@@ -3,7 +3,16 @@
 from typing import Any
 
 from agentic_tck._checking.samples import Ping, Pong
-from agentic_tck._checking.toolkit import Call, Trace, check, deployed, expect_same, impl, program
+from agentic_tck._checking.toolkit import (
+    Call,
+    Trace,
+    check,
+    current_scene,
+    deployed,
+    expect_same,
+    impl,
+    program,
+)
 from agentic_tck.suites._endings import (
     MAIN_ENDINGS,
     Ending,
@@ -11,12 +20,14 @@ from agentic_tck.suites._endings import (
     check_endings,
     two_workflows,
 )
+from agentic_tck.suites._prompts import holds
 from agentic_tck.suites._scopes import (
     APPLICATION,
     QUIRKS,
     SCOPES,
     WORKFLOW,
     decorator,
+    expect_exact_bean_to_win,
     expect_instances,
 )
 
@@ -205,11 +216,17 @@ def one_bean_serves_every_agent_and_constructor() -> None:
 def related_classes_have_an_instance_each(scope: str) -> None:
     trace, scoped = Trace(), decorator(scope)
 
-    @scoped
-    class Drawer: ...
+    class Furniture: ...
 
     @scoped
-    class DeepDrawer(Drawer): ...
+    class Drawer(Furniture): ...
+
+    # Only RES-11 lets a phase ask for a bean beside one of its subclass. Without it, siblings do.
+    base: Any = Drawer if holds(lambda: expect_exact_bean_to_win(scope)) else Furniture
+    current_scene().begin_case()
+
+    @scoped
+    class DeepDrawer(base): ...  # type: ignore[misc]
 
     @impl.agent
     class Sample:
