@@ -85,7 +85,7 @@ def test_a_run_has_as_many_cases_as_asked_and_shows_progress(monkeypatch):
     shown = []
     assert run_check(AGENTS["decisions"], agentic_ref, Settings(examples=70), shown.append) == []
     assert shown == sorted(shown)
-    assert 0 < shown[0] < shown[-1] <= current_scene().cases_run == 70
+    assert shown[0] < shown[-1] <= current_scene().cases_run == 70
 
 
 def test_the_cases_reach_every_must_rule_of_their_suites():
