@@ -20,8 +20,12 @@ bench: $(VENV)/.ready
 	$(BIN)/uv pip install -q --python .venv-bench -r requirements/bench.lock -e .
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
+# In an environment of its own, since some development tools have no free-threaded build.
+ON ?= $(BIN)/python
 stress: $(VENV)/.ready
-	$(BIN)/python -m benchmarks.stress $(ARGS)
+	$(BIN)/uv venv -q --clear --python $(ON) .venv-stress
+	$(BIN)/uv pip install -q --python .venv-stress -c requirements/dev.lock -e .
+	.venv-stress/bin/python -m benchmarks.stress $(ARGS)
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

@@ -22,7 +22,7 @@ def rows():
         folder, uv = Path(name), [sys.executable, "-m", "uv", "-q"]
         install = ["pip", "install", "--compile-bytecode", "-c", ROOT / "requirements/dev.lock"]
         subprocess.run([*uv, "venv", "--python", sys.executable, folder / ".venv"], check=True)
-        subprocess.run([*uv, *install, "--python", folder / ".venv", "-e", ROOT], check=True)
+        subprocess.run([*uv, *install, "--python", folder / ".venv", ROOT], check=True)
         (folder / "test_empty.py").write_text("def test_nothing(): pass\n")
         environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 

@@ -1,5 +1,6 @@
 """The checks as pytest items, out of reach of the project's fixtures and file patterns."""
 
+import gc
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext
@@ -54,6 +55,15 @@ class Collection:
             ]
         return report
 
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # SCO-10's checks and Hypothesis collect garbage, and need not walk all that was imported.
+        gc.freeze()
+        session.config.add_cleanup(gc.unfreeze)
+
+    def pytest_runtest_teardown(self, nextitem: pytest.Item | None) -> None:
+        if not isinstance(nextitem, CheckItem):
+            self.last_resort.cancel()
+
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
@@ -100,12 +110,13 @@ class CheckItem(pytest.Item):
     def runtest(self) -> None:
         collection = self.collection
         rerun = row("rerun", f"{collection.command} --tck-rule={self.check.rule}")
-        with collection.last_resort:
-            findings = run_check(
-                self.check, collection.implementation, collection.settings, self._show_progress
-            )
+        collection.last_resort.postpone()
+        findings = run_check(
+            self.check, collection.implementation, collection.settings, self._show_progress
+        )
         self.findings = [Finding(found.rule, f"{found.message}\n{rerun}") for found in findings]
         if self.findings:
+            collection.last_resort.cancel()  # a debugger may be next
             pytest.fail(self._account_of(self.findings), pytrace=False)
 
     def _account_of(self, findings: list[Finding]) -> str:

@@ -1,6 +1,7 @@
 """The ways out of a hang that the runner's timed join can't give."""
 
 import faulthandler
+import math
 import os
 import sys
 import threading
@@ -21,17 +22,20 @@ class LastResort:
     def __init__(self, timeout: float) -> None:
         self._seconds = timeout + _LAST_RESORT_GRACE_SECONDS
         self._terminal = os.dup(2)  # now, while pytest is not capturing
+        self._set_at = -math.inf
 
     def postpone(self) -> None:
-        faulthandler.dump_traceback_later(self._seconds, exit=True, file=self._terminal)
+        if time.monotonic() - self._set_at > 1:  # setting it takes as long as most checks
+            self._set_at = time.monotonic()
+            faulthandler.dump_traceback_later(self._seconds, exit=True, file=self._terminal)
 
-    def __enter__(self) -> None:
-        self.postpone()
-
-    def __exit__(self, *exception: object) -> None:
-        faulthandler.cancel_dump_traceback_later()
+    def cancel(self) -> None:
+        if self._set_at > -math.inf:
+            self._set_at = -math.inf
+            faulthandler.cancel_dump_traceback_later()
 
     def close(self) -> None:
+        self.cancel()
         os.close(self._terminal)
 
 
