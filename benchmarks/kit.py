@@ -37,7 +37,10 @@ def rows():
             kit, empty, ratio = _paired(lambda it=options: seconds(*it), seconds, rounds=7)
             figures = f"**{ratio:.1f}× an empty run**: {shown(kit)} against {shown(empty)}"
             yield Row(f"The kit, profile `{profile}`", figures, f"{most}×", ratio <= most)
-        loaded, bare, ratio = _paired(seconds, lambda: seconds("-p", "no:agentic_tck"), rounds=61)
+        # The fastest of each, since a busy machine adds far more than the difference.
+        pairs = [(seconds(), seconds("-p", "no:agentic_tck")) for _ in range(100)]
+        loaded, bare = map(min, zip(*pairs, strict=True))
+        ratio = loaded / bare
         figures = f"**{ratio - 1:+.1%}**: {loaded * 1e3:.0f} ms against {bare * 1e3:.0f} ms"
         yield Row("An empty run with the plugin", figures, "+3%", ratio <= 1.03)
 

@@ -2,24 +2,22 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
-from typing import Any, Self
+from typing import Self
 
 from agentic_ref._calling import Caller, DirectCaller, LoopCaller, run_now
+from agentic_ref._delivery import Delivery
 from agentic_ref._deployment import plan_receivers
 from agentic_ref._errors import worded
-from agentic_ref._events import Events
 from agentic_ref._extras.background import Background
-from agentic_ref._extras.closing import Gate
-from agentic_ref._extras.limits import Budgeting, LimitExceeded, Limits
+from agentic_ref._extras.limits import Budgeting, Limits
 from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._extras.watched_workflow import WatchedWorkflow
 from agentic_ref._extras.watching import Listener, Watch, Watcher
 from agentic_ref._facade import LargeLanguageModel, Model
-from agentic_ref._plan import Agent, Observer, Receiver
-from agentic_ref._scopes import ApplicationScope
+from agentic_ref._plan import Agent, Receiver
 from agentic_ref._workflow import Workflow
 
 _DEFAULT_LIMITS = Limits()
@@ -58,39 +56,22 @@ class Runtime:
         self.agents = tuple(receiver for receiver in receivers if isinstance(receiver, Agent))
         self.llm = LargeLanguageModel(model)
         self.llm._watch = watch
-        self._workflow = WatchedWorkflow if watch.watchers else Workflow
-        self._deepest = limits.depth
-        self._gate = Gate()
-        self._events = Events(receivers, self._deliver, self._gate, self.llm._current)
-        self._scope = ApplicationScope(self.llm, self._events)
-        self._background = Background(self._deliver, self._gate, limits)
+        workflow = WatchedWorkflow if watch.watchers else Workflow
+        self._delivery = Delivery(receivers, self.llm, workflow, limits.depth)
+        self._gate, self._scope = self._delivery.gate, self._delivery.scope
+        self._background = Background(self._delivery, limits)
 
     def fire(self, event: object) -> list[WorkflowRecord]:
         """Run a workflow of each matching agent to its end. An unhandled exception comes out."""
-        return self._events.fire(event)
+        return self._delivery.fire(event)
 
     async def afire(self, event: object) -> list[WorkflowRecord]:
         """Like `fire`, with `async def` phases awaited and plain ones run off the event loop."""
-        return await self._events.afire(event)
+        return await self._delivery.afire(event)
 
     def submit(self, event: object) -> Future[list[WorkflowRecord]]:
         """Like `fire`, on the agents' own threads. Raises `QueueFull` if one has no room."""
-        return self._background.submit(event, self._events._receivers_of(event))
-
-    def _deliver(
-        self, receiver: Receiver, event: object, caller: Caller, parent: WorkflowRecord | None
-    ) -> Coroutine[Any, Any, WorkflowRecord | None]:
-        if isinstance(receiver, Observer):
-            return self._notify(receiver, event, caller)
-        record = WorkflowRecord(receiver.name, parent)
-        if record.depth > self._deepest:
-            raise LimitExceeded("depth", self._deepest, receiver.phases[0].where)
-        return self._workflow(receiver, event, self._scope, caller, record).run()
-
-    async def _notify(self, observer: Observer, event: object, caller: Caller) -> None:
-        with closing(caller):
-            instance = await self._scope.instance_of(observer.bean, caller)
-            await caller.call(observer.function, instance, event)  # EVT-05
+        return self._background.submit(event)
 
     def close(self) -> None:
         """Wait for `fire` and `submit`, then destroy the application-scoped instances."""
@@ -115,7 +96,7 @@ class Runtime:
         return any(map(inspect.iscoroutinefunction, callbacks))
 
     def _shut(self) -> None:
-        self._gate.shut(is_in_workflow=self._events._firing_workflow() is not None)
+        self._gate.shut(is_in_workflow=self._delivery.running_workflow() is not None)
 
     async def _destroy(self, caller: Caller) -> None:
         self._background.close()

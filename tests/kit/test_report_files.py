@@ -78,8 +78,7 @@ DAMAGE = {
     "'API-01' does not follow": lambda it: it.update(profile="full"),
     "verdict does not follow": lambda it: it.update(finished=False),
     "'PH-01' does not follow": lambda it: first_applicable(it)["checks"][0].update(status="failed"),
-    "lacks the MUST rule PH-01": lambda it: it["rules"].remove(first_applicable(it)),
-    "lacks the MUST rule PH": lambda it: it.update(rules=[], kit_version="0.0.1"),
+    "it has no rules": lambda it: it.update(rules=[]),
 }
 
 
@@ -102,6 +101,15 @@ def test_what_is_no_report_is_refused(tmp_path, command, content):
     refused = command("verify", tmp_path)
     assert refused.status == 2
     assert "report.json is damaged: " in refused.err
+
+
+def test_a_report_that_lacks_a_rule_opens_but_does_not_verify(green_report, tmp_path, command):
+    report = json.loads((green_report / "report.json").read_bytes())
+    report["rules"].remove(first_applicable(report))
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    verified = command("verify", tmp_path)
+    assert (command("compare", tmp_path).status, verified.status) == (0, 1)
+    assert "lacks PH-01; run again" in verified.out
 
 
 def test_a_missing_report_is_named(tmp_path, command):

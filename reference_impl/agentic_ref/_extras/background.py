@@ -5,13 +5,11 @@ import contextvars
 import logging
 import threading
 from collections import Counter
-from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import get_ident
 
 from agentic_ref._calling import DirectCaller, LoopCaller, run_now
-from agentic_ref._events import Delivery
-from agentic_ref._extras.closing import Gate
+from agentic_ref._delivery import Delivery
 from agentic_ref._extras.limits import Limits
 from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._plan import Receiver
@@ -27,13 +25,14 @@ class QueueFull(Exception):
 
 
 class Background:
-    def __init__(self, deliver: Delivery, gate: Gate, limits: Limits) -> None:
-        self._deliver, self._gate, self._limits = deliver, gate, limits
+    def __init__(self, delivery: Delivery, limits: Limits) -> None:
+        self._delivery, self._gate, self._limits = delivery, delivery.gate, limits
         self._lock = threading.Lock()
         self._pools: dict[Receiver, ThreadPoolExecutor] = {}
         self._unfinished: Counter[Receiver] = Counter()
 
-    def submit(self, event: object, receivers: Sequence[Receiver]) -> Future[list[WorkflowRecord]]:
+    def submit(self, event: object) -> Future[list[WorkflowRecord]]:
+        receivers = self._delivery.receivers_of(event)
         admission = self._gate.enter(get_ident())
         try:
             with self._lock:
@@ -69,8 +68,8 @@ class Background:
         self._gate.hand_over(ticket, get_ident())
         try:
             if receiver.async_phase:
-                return asyncio.run(self._deliver(receiver, event, LoopCaller(), None))
-            return run_now(self._deliver(receiver, event, DirectCaller(), None))
+                return asyncio.run(self._delivery.to_one(receiver, event, LoopCaller(), None))
+            return run_now(self._delivery.to_one(receiver, event, DirectCaller(), None))
         finally:
             with self._lock:
                 self._unfinished[receiver] -= 1

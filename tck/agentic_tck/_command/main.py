@@ -11,7 +11,7 @@ from agentic_tck._command.starter import write_starter
 from agentic_tck._report.comparison import comparison_html, comparison_markdown
 from agentic_tck._report.files import read_report
 from agentic_tck._report.model import KIT_VERSION
-from agentic_tck._report.verdict import objections_to, rules_left_out
+from agentic_tck._report.verdict import objections_to, rules_left_out, rules_unknown_to
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -54,6 +54,8 @@ def _verify(options: Namespace) -> int:
     objections = objections_to(report)
     if report.finished and (left_out := rules_left_out(report)):
         objections.append(f"a selection left out checks of {left_out[0]} or more; run them all")
+    if unknown := " ".join(rules_unknown_to(report)):
+        objections.append(f"the report, from kit {report.kit_version}, lacks {unknown}; run again")
     title = f"{report.implementation.title}, profile {report.profile}"
     print(printable(f"{title}: {report.verdict}, {report.tally('MUST')} MUST rules passed"))
     for objection in objections:

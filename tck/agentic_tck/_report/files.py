@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agentic_tck._catalogue import CATALOGUE, PROFILES, applicable_suites
+from agentic_tck._catalogue import PROFILES, applicable_suites
 from agentic_tck._report.badge import badge_endpoint, badge_svg
 from agentic_tck._report.html import report_html
 from agentic_tck._report.markdown import report_markdown
-from agentic_tck._report.model import FORMAT, KIT_VERSION, Report
+from agentic_tck._report.model import FORMAT, Report
 from agentic_tck._report.verdict import status_of, verdict_of
 
 _LARGEST_REPORT = 100_000_000
@@ -71,16 +71,12 @@ def read_report(path: Path) -> Report:
 def _contradiction_in(report: Report) -> str | None:
     if report.profile not in PROFILES:
         return f"there is no profile {report.profile!r}"
+    if not report.rules:
+        return "it has no rules"
     suites = applicable_suites(report.profile, report.implementation.capabilities)
     for rule in report.rules:
         if rule.status != (status_of(rule.checks) if rule.suite in suites else "not-applicable"):
             return f"the status of {rule.id!r} does not follow from its checks"
     if report.verdict != verdict_of(report.rules, report.finished):
         return "the verdict does not follow from the rules"
-    # Another version of the kit may know other rules.
-    listed = {(rule.id, rule.suite, rule.level) for rule in report.rules}
-    for suite in CATALOGUE.suites:
-        for known in suite.rules if report.kit_version == KIT_VERSION else suite.rules[:1]:
-            if suite.name in suites and (known.id, suite.name, known.level) not in listed:
-                return f"it lacks the {known.level} rule {known.id}"
     return None

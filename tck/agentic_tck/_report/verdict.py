@@ -93,3 +93,14 @@ def rules_left_out(report: Report) -> list[str]:
         if (rule.level == "MUST" or report.strict)
         and "not-run" in (rule.status, *(check.status for check in rule.checks))
     ]
+
+
+def rules_unknown_to(report: Report) -> list[str]:
+    """Rules that apply today and that it lacks, as one from an older kit may."""
+    suites = applicable_suites(report.profile, report.implementation.capabilities)
+    listed = {(rule.id, rule.suite, rule.level) for rule in report.rules}
+    return [
+        rule.id
+        for rule in RULES.values()
+        if SUITE_OF[rule.id] in suites and (rule.id, SUITE_OF[rule.id], rule.level) not in listed
+    ]
