@@ -68,7 +68,9 @@ def test_an_engine_that_fills_with_str_format_fails_on_tokens(kit, altered_engin
     assert printed(result, "= agentic-tck:") == snapshot(name="table")
 
 
-def test_an_engine_that_picks_handlers_as_declared_fails_on_that(kit, altered_engine, snapshot):
+def test_an_engine_that_picks_handlers_as_declared_fails_on_that(
+    kit, altered_engine, snapshot, root
+):
     altered_engine(
         "_handlers",
         "for cls in type(error).__mro__ if cls in table",
@@ -77,6 +79,7 @@ def test_an_engine_that_picks_handlers_as_declared_fails_on_that(kit, altered_en
     result = kit("--impl=mypkg", "--tck-profile=core")
     assert result.ret == 1
     assert printed(result, "_ EXC-02/") == snapshot(name="failure")
+    assert printed(result, "_ EXC-02/").strip() in (root / "README.md").read_text("utf-8")
     assert printed(result, "= agentic-tck:") == snapshot(name="table")
 
 
