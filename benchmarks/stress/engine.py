@@ -24,7 +24,7 @@ from agentic_ref import (
 )
 
 PATIENCE = 120
-MOST_GROWTH_IN_BLOCKS = 500
+MOST_GROWTH_IN_BLOCKS = 250
 
 
 @dataclass
@@ -160,9 +160,10 @@ def flat_memory(workflows):
                 run(runtime, ticket_for(next(numbers)))
             gc.collect()
             blocks.append(sys.getallocatedblocks())
-    growth = max(blocks) - blocks[0]
+    # Between the halves' peaks, since a free-threaded Python's count takes a while to settle.
+    growth = max(blocks[5:]) - max(blocks[:5])
     assert growth <= MOST_GROWTH_IN_BLOCKS, blocks
-    return f"{workflows:,} workflows, a tenth failing: {growth} more of {blocks[0]:,} memory blocks"
+    return f"{workflows:,} workflows, a tenth failing: {growth:+} of {blocks[-1]:,} memory blocks"
 
 
 def many_threads(threads, rounds):
