@@ -1,7 +1,7 @@
 """Plans how each deployed class is created (SCO-06), or refuses it (DEP-08, DEP-09, DEP-13)."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
 
@@ -57,17 +57,28 @@ class BeanPlanner:
         if is_shared and mark_named("workflow_scoped", maker):
             raise refusal(maker.__name__, "it has both scopes", "DEP-08", "Remove one")
         if not isinstance(maker, type):
-            provider = provider_of(maker)
-            arguments = self._arguments(function_parameters(maker), is_shared)
-            return Bean(provider.make, is_shared, *arguments, is_resource=provider.is_resource)
+            positional, keywords = self._arguments(function_parameters(maker), is_shared)
+            return Bean(
+                maker,
+                is_shared,
+                positional,
+                keywords,
+                is_generator=provider_of(maker).is_generator,
+                async_part=first_async_part([maker], [*positional, *keywords.values()]),
+            )
         if inspect.isabstract(maker):
             raise refusal(maker.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
         runs_code = any({"__init__", "__new__"} & vars(c).keys() for c in maker.__mro__[:-1])
         first, last = _callbacks(maker, "post_construct"), _callbacks(maker, "pre_destroy")
+        parameters = constructor_parameters(maker) if runs_code else []
+        positional, keywords = self._arguments(parameters, is_shared)
+        in_a_workflow = first if is_shared else (*first, *last)
         return Bean(
             maker,
             is_shared,
-            *self._arguments(constructor_parameters(maker) if runs_code else [], is_shared),
+            positional,
+            keywords,
+            async_part=first_async_part(in_a_workflow, [*positional, *keywords.values()]),
             runs_code=runs_code,
             post_construct=first,
             pre_destroy=last,
@@ -100,6 +111,14 @@ class BeanPlanner:
             remedy = "Ask for it in a phase, or make it @application_scoped"
             raise refusal(parameter.where, problem, "DEP-13", remedy)
         return supply
+
+
+def first_async_part(functions: Iterable[Function], supplies: Iterable[Supply]) -> str | None:
+    for function in functions:
+        plain = inspect.unwrap(function)
+        if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(plain):
+            return str(plain.__qualname__).rpartition("<locals>.")[2]
+    return next((it.async_part for it in supplies if isinstance(it, Bean) and it.async_part), None)
 
 
 def _callbacks(cls: type, decorator: str) -> tuple[Function, ...]:

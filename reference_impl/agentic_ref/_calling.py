@@ -7,17 +7,21 @@ suspends, so `run_now` takes such a coroutine to its end with no event loop.
 import asyncio
 import contextvars
 import inspect
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from types import CoroutineType
-from typing import Any, ClassVar, TypeAlias, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 from agentic_ref._errors import Unrecoverable, worded
 
 T = TypeVar("T")
 Arguments = tuple[object, ...]
 Pending: TypeAlias = "CoroutineType[Any, Any, Any]"
+
+_log = logging.getLogger("agentic_ref")
 
 
 class NeedsEventLoop(Unrecoverable, TypeError):
@@ -78,6 +82,10 @@ class Caller(ABC):
     async def wait_for(self, future: Future[None]) -> None: ...
 
     @abstractmethod
+    def uninterrupted(self) -> AbstractContextManager[None]:
+        """A cancellation that arrives while plain code runs in this block is raised at its end."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
 
@@ -96,8 +104,32 @@ class DirectCaller(Caller):
     async def wait_for(self, future: Future[None]) -> None:
         future.result()
 
+    def uninterrupted(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
     def close(self) -> None:
         pass
+
+
+class _Cancellation:
+    """Holds one back until the outermost block ends, since a thread can't be stopped."""
+
+    __slots__ = ("_blocks", "held")
+
+    def __init__(self) -> None:
+        self._blocks = 0
+        self.held: asyncio.CancelledError | None = None
+
+    def __enter__(self) -> None:
+        self._blocks += 1
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._blocks -= 1
+        if self.held is not None and not self._blocks:
+            held, self.held = self.held, None
+            if isinstance(error, Exception):
+                _log.error("a cancelled workflow failed too", exc_info=uncarried(error))
+            raise held
 
 
 class LoopCaller(Caller):
@@ -105,6 +137,7 @@ class LoopCaller(Caller):
 
     is_direct = False
     _thread: ThreadPoolExecutor | None = None
+    _cancellation: _Cancellation | None = None
 
     def awaitable(self, coroutine: Pending) -> Pending:
         return coroutine
@@ -114,26 +147,41 @@ class LoopCaller(Caller):
             return function(*arguments)
         self._thread = self._thread or ThreadPoolExecutor(1, "agentic-workflow")
         context = contextvars.copy_context()
-        # The exception travels as a value: asyncio would replace some classes with its own.
-        result, error = await asyncio.wrap_future(
-            self._thread.submit(context.run, _result_or_error, function, arguments)
-        )
-        if error is not None:
-            raise error
-        return result
+        job = asyncio.wrap_future(self._thread.submit(context.run, _outcome, function, arguments))
+        with (cancellation := self.uninterrupted()):
+            while not job.done():
+                try:
+                    await asyncio.shield(job)
+                except asyncio.CancelledError as cancelled:
+                    cancellation.held = cancelled
+            return job.result().unwrap()
 
     async def wait_for(self, future: Future[None]) -> None:
         await asyncio.shield(asyncio.wrap_future(future))
+
+    def uninterrupted(self) -> _Cancellation:
+        self._cancellation = self._cancellation or _Cancellation()
+        return self._cancellation
 
     def close(self) -> None:
         if self._thread is not None:
             self._thread.shutdown(wait=False)
 
 
-def _result_or_error(
-    function: Callable[..., Any], arguments: Arguments
-) -> tuple[Any, BaseException | None]:
+class Outcome(NamedTuple):
+    """Takes an exception across threads as a value: asyncio would replace some with its own."""
+
+    result: Any = None
+    error: BaseException | None = None
+
+    def unwrap(self) -> Any:
+        if self.error is not None:
+            raise self.error
+        return self.result
+
+
+def _outcome(function: Callable[..., Any], arguments: Arguments) -> Outcome:
     try:
-        return _call_plain(function, arguments), None
+        return Outcome(_call_plain(function, arguments))
     except BaseException as error:
-        return None, error
+        return Outcome(error=error)

@@ -2,7 +2,7 @@
 
 from asyncio import current_task
 from collections.abc import Coroutine, Iterable
-from contextlib import closing
+from contextvars import Context, ContextVar, copy_context
 from threading import get_ident
 from typing import Any
 
@@ -15,7 +15,7 @@ from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._facade import LargeLanguageModel
 from agentic_ref._matching import by_class
 from agentic_ref._plan import Observer, Receiver
-from agentic_ref._scopes import ApplicationScope
+from agentic_ref._scopes import ApplicationScope, under_construction
 from agentic_ref._workflow import Workflow
 
 
@@ -31,12 +31,14 @@ class Delivery:
         self._current, self._workflow, self._deepest = llm._current, workflow, deepest
         self.scope = ApplicationScope(llm, Events(self))
         self.gate = Gate()
+        # Those that this code runs in. Each list empties at its end, as a context may be kept.
+        self._observers: ContextVar[list[Observer] | None] = ContextVar("observers", default=None)
 
     def fire(self, event: object, sender: Conversation | None = None) -> list[WorkflowRecord]:
         receivers = self.receivers_of(event)
         for receiver in receivers:  # before anything runs, so that nothing is left half done
-            if receiver.async_phase:
-                raise NeedsEventLoop(receiver.async_phase)
+            if receiver.async_part:
+                raise NeedsEventLoop(receiver.async_part)
         return run_now(self._in_turn(event, receivers, sender, DirectCaller, get_ident()))
 
     def afire(
@@ -56,6 +58,18 @@ class Delivery:
         current = self._current.get()
         return (current.record if current else None) or (sender.record if sender else None)
 
+    def is_inside(self) -> bool:
+        """Whether this code runs in a workflow or an observer."""
+        return bool(self.running_workflow() or self._observers.get())
+
+    def outside_context(self) -> Context:
+        """A copy of the caller's context variables that belongs to no workflow."""
+        context = copy_context()
+        context.run(self._current.set, None)
+        context.run(self._observers.set, None)
+        context.run(under_construction.set, ())
+        return context
+
     async def _in_turn(
         self,
         event: object,
@@ -65,7 +79,7 @@ class Delivery:
         owner: object,
     ) -> list[WorkflowRecord]:
         parent, records = self.running_workflow(sender), []
-        ticket = self.gate.enter(owner, even_if_closed=parent is not None)
+        ticket = self.gate.enter(owner, even_if_closed=bool(parent or self._observers.get()))
         try:
             for receiver in receivers:  # EVT-03, EVT-07
                 if record := await self.to_one(receiver, event, new_caller(), parent):
@@ -85,6 +99,14 @@ class Delivery:
         return self._workflow(receiver, event, self.scope, caller, record).run()
 
     async def _notify(self, observer: Observer, event: object, caller: Caller) -> None:
-        with closing(caller):
+        nest = [*(self._observers.get() or ()), observer]
+        if len(nest) > self._deepest:
+            raise LimitExceeded("depth", self._deepest, observer.name)
+        token = self._observers.set(nest)
+        try:
             instance = await self.scope.instance_of(observer.bean, caller)
             await caller.call(observer.function, instance, event)  # EVT-05
+        finally:
+            nest.clear()
+            caller.close()
+            self._observers.reset(token)

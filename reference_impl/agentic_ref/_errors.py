@@ -13,6 +13,9 @@ class LLMException(Exception):
     `status` is its HTTP status.
     """
 
+    _tokens: tuple[int | None, int | None] | None = None
+    """In and out, if the model did reply: a reply that is cut off or refused is paid for too."""
+
     def __init__(
         self,
         *args: object,

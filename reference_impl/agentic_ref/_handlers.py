@@ -36,6 +36,8 @@ def handler_for(error: BaseException, table: Mapping[type, Phase]) -> Phase | No
     """The one whose class comes first in the exception's MRO (EXC-01, EXC-02)."""
     if not isinstance(error, Exception) or isinstance(error, Unrecoverable):  # EXC-11
         return None
+    if isinstance(error, ExceptionGroup) and error.subgroup(Unrecoverable):
+        return None
     return next((table[cls] for cls in type(error).__mro__ if cls in table), None)
 
 

@@ -47,8 +47,10 @@ class Bean:
     """False for a class with no constructor, which is not worth a thread."""
     post_construct: tuple[Function, ...] = ()
     pre_destroy: tuple[Function, ...] = ()
-    is_resource: bool = False
-    """Whether `make` returns a context manager that gives the instance."""
+    is_generator: bool = False
+    """Whether `make` yields the instance."""
+    async_part: str | None = None
+    """Something in it, or in a bean that it needs, that a workflow would have to await."""
     is_bare: bool = False
     """Workflow-scoped, with neither a constructor nor callbacks."""
 
@@ -90,7 +92,7 @@ class Agent:
     phases: tuple[Phase, ...] = field(repr=False)
     """The trigger, the steps in their order, and the outcome."""
     handlers: Mapping[type, Phase] = field(repr=False)
-    async_phase: str | None = field(repr=False)
+    async_part: str | None = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -99,7 +101,7 @@ class Observer:
     bean: Bean
     event: Wanted
     function: Function
-    async_phase: str | None
+    async_part: str | None
 
 
 Receiver = Agent | Observer

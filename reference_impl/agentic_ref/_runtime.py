@@ -2,15 +2,16 @@
 
 import asyncio
 import inspect
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import closing
 from typing import Self
 
 from agentic_ref._calling import Caller, DirectCaller, LoopCaller, run_now
 from agentic_ref._delivery import Delivery
 from agentic_ref._deployment import plan_receivers
 from agentic_ref._errors import worded
+from agentic_ref._extras.arguments import check_arguments
 from agentic_ref._extras.background import Background
 from agentic_ref._extras.limits import Budgeting, Limits
 from agentic_ref._extras.records import WorkflowRecord
@@ -36,8 +37,7 @@ def deploy(
     `on_record` gets the record of every workflow as it ends, nested and failed ones too.
     `tracing` takes an `agentic_ref.otel.Tracing`.
     """
-    if not isinstance(tracing, Watcher | None):
-        raise TypeError(f"tracing takes an agentic_ref.otel.Tracing, not {tracing!r}")
+    check_arguments(components, model, limits, on_record, tracing)
     watchers = (
         Listener(on_record) if on_record is not None else None,
         Budgeting(limits) if limits.has_budget else None,
@@ -60,6 +60,7 @@ class Runtime:
         self._delivery = Delivery(receivers, self.llm, workflow, limits.depth)
         self._gate, self._scope = self._delivery.gate, self._delivery.scope
         self._background = Background(self._delivery, limits)
+        self._destroying = threading.Lock()
 
     def fire(self, event: object) -> list[WorkflowRecord]:
         """Run a workflow of each matching agent to its end. An unhandled exception comes out."""
@@ -74,19 +75,21 @@ class Runtime:
         return self._background.submit(event)
 
     def close(self) -> None:
-        """Wait for `fire` and `submit`, then destroy the application-scoped instances."""
-        if self._needs_loop_to_close() and asyncio._get_running_loop():
-            problem, remedy = "a pre_destroy is async", "Use `await runtime.aclose()` here"
+        """Wait for what is running, then destroy the application-scoped instances."""
+        loop = asyncio._get_running_loop()
+        if loop and (self._needs_loop_to_close() or self._gate.has_tasks_on(loop)):
+            problem = "it would block the event loop, which an `afire` or a pre_destroy needs"
+            remedy = "Use `await runtime.aclose()` here"
             raise RuntimeError(worded("close", problem, "SCO-09", remedy))
         self._shut()
-        self._gate.wait_for_threads()
+        self._gate.wait_for_others()
         if self._needs_loop_to_close():
             asyncio.run(self._destroy(LoopCaller()))
         else:
             run_now(self._destroy(DirectCaller()))
 
     async def aclose(self) -> None:
-        """Like `close`. It waits for `afire` too, and awaits callbacks on the running loop."""
+        """Like `close`, without blocking the event loop."""
         self._shut()
         await self._gate.wait_for_all()
         await self._destroy(LoopCaller())
@@ -96,12 +99,18 @@ class Runtime:
         return any(map(inspect.iscoroutinefunction, callbacks))
 
     def _shut(self) -> None:
-        self._gate.shut(is_in_workflow=self._delivery.running_workflow() is not None)
+        self._gate.shut(is_inside=self._delivery.is_inside() or self._background.owns_this_thread())
 
     async def _destroy(self, caller: Caller) -> None:
-        self._background.close()
-        with closing(caller):
+        if not self._destroying.acquire(blocking=False):  # two at once would break the order
+            return
+        try:
+            self._background.join()
             await self._scope.destroy(caller)
+        finally:
+            caller.close()
+            self._background.stop_loop()
+            self._destroying.release()
 
     def __enter__(self) -> Self:
         return self

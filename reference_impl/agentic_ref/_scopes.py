@@ -1,23 +1,23 @@
 """Creating, sharing and destroying instances (SCO)."""
 
+import asyncio
 import logging
 from abc import ABC, abstractmethod
 from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import partial
 
-from agentic_ref._calling import Caller
+from agentic_ref._calling import Caller, NeedsEventLoop
 from agentic_ref._conversation import Conversation
 from agentic_ref._errors import ResolutionException, worded
 from agentic_ref._events import Events
-from agentic_ref._extras.providers import opening_and_closing
+from agentic_ref._extras.loops import tied_to_this_loop
+from agentic_ref._extras.resources import resource_for
 from agentic_ref._facade import LargeLanguageModel
 from agentic_ref._plan import Bean, Builtin, Default, Function, Ready, Supply, Unresolvable
 
 _log = logging.getLogger("agentic_ref")
-_under_construction: ContextVar[tuple[Future[None], ...]] = ContextVar("creating", default=())
-
-
+under_construction: ContextVar[tuple[Future[None], ...]] = ContextVar("creating", default=())
 _THE_FAILURE = object()
 
 
@@ -48,22 +48,28 @@ class Scope(ABC):
                 raise ResolutionException(message)
 
     async def _create(self, bean: Bean, caller: Caller) -> object:
-        if bean.runs_code:  # SCO-06
-            positional = [await self.supply(supply, caller) for supply in bean.positional]
-            keywords = {name: await self.supply(it, caller) for name, it in bean.keywords.items()}
-            instance = await caller.call(partial(bean.make, *positional, **keywords))
-        else:
-            instance = bean.make()
-        if bean.is_resource:
-            opening, closing = opening_and_closing(instance)
-            instance = await caller.call(opening)
-            self.teardown.append((closing, _THE_FAILURE, bean))
-        for callback in bean.post_construct:  # SCO-07
-            await caller.call(callback, instance)
-        for callback in bean.pre_destroy[::-1]:
-            self.teardown.append((callback, instance, bean))
-        self._instances[bean] = instance
+        positional = [await self.supply(supply, caller) for supply in bean.positional]  # SCO-06
+        keywords = {name: await self.supply(it, caller) for name, it in bean.keywords.items()}
+        with caller.uninterrupted():  # what has been opened must get its teardown
+            make = partial(bean.make, *positional, **keywords)
+            instance = await caller.call(make) if bean.runs_code else make()
+            if bean.is_generator:
+                resource = resource_for(instance, bean.make.__name__)
+                instance = await caller.call(resource.open)
+                self._at_the_end(resource.close, _THE_FAILURE, bean)
+            if instance is None:
+                problem, remedy = "it provided nothing", "Return or yield the bean"
+                raise ResolutionException(worded(bean.make.__name__, problem, "RES-10", remedy))
+            for callback in bean.post_construct:  # SCO-07
+                await caller.call(callback, instance)
+            for callback in bean.pre_destroy[::-1]:
+                self._at_the_end(callback, instance, bean)
+            self._instances[bean] = instance
         return instance
+
+    def _at_the_end(self, callback: Function, argument: object, bean: Bean) -> None:
+        callback = tied_to_this_loop(callback) if bean.is_application_scoped else callback
+        self.teardown.append((callback, argument, bean))
 
     async def destroy(self, caller: Caller, failure: BaseException | None = None) -> None:
         """Run every `pre_destroy`, and end every generator (SCO-08, SCO-09, SCO-12).
@@ -71,25 +77,38 @@ class Scope(ABC):
         The first to fail is raised at the end, unless the workflow has a `failure` of its own.
         """
         first_error: BaseException | None = None
-        while self.teardown:
-            callback, argument, bean = self.teardown.pop()
-            if argument is _THE_FAILURE:
-                argument = self._failure_to_show(failure, first_error)
-            try:
-                await caller.call(callback, argument)
-            except BaseException as error:
-                if (failure is None and first_error is None) or not isinstance(error, Exception):
-                    first_error = error
-                else:
-                    _log.exception("destroying a %s failed", bean.make.__name__)
-        self._instances.clear()
-        if first_error is not None:
-            raise first_error
+        with caller.uninterrupted():
+            while self.teardown:
+                callback, argument, bean = self.teardown.pop()
+                if argument is _THE_FAILURE:
+                    argument = self._failure_to_show(failure, first_error)
+                try:
+                    await caller.call(callback, argument)
+                except BaseException as error:
+                    is_first = failure is None and first_error is None
+                    if is_first or not isinstance(error, Exception):
+                        first_error = error
+                    else:
+                        _log.exception("destroying a %s failed", bean.make.__name__)
+            self._instances.clear()
+            if first_error is not None:
+                raise first_error
 
     def _failure_to_show(
         self, failure: BaseException | None, teardown_error: BaseException | None
     ) -> BaseException | None:
         return failure
+
+
+class _Attempt(Future[None]):
+    """In place of a lock, because threads and tasks must both be able to wait on it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._loop = asyncio._get_running_loop()
+
+    def needs_this_thread(self) -> bool:
+        return self._loop is not None and self._loop is asyncio._get_running_loop()
 
 
 class ApplicationScope(Scope):
@@ -100,35 +119,36 @@ class ApplicationScope(Scope):
     def __init__(self, llm: LargeLanguageModel, events: Events) -> None:
         self._instances, self.teardown = {}, []
         self.llm, self.events = llm, events
-        self._attempts: dict[Bean, Future[None]] = {}
+        self._attempts: dict[Bean, _Attempt] = {}
 
     def _builtin(self, builtin: Builtin) -> LargeLanguageModel | Events:
         return self.llm if builtin is Builtin.FACADE else self.events
 
     async def instance_of(self, bean: Bean, caller: Caller) -> object:
-        # A future in place of a lock, because threads and tasks must both be able to wait on it.
         while bean not in self._instances:
-            mine: Future[None] = Future()
+            mine = _Attempt()
             attempt = self._attempts.setdefault(bean, mine)
             if attempt is mine:
                 await self._attempt(bean, caller, mine)
-            elif attempt in _under_construction.get():
+            elif attempt in under_construction.get():
                 problem = "its own creation fired an event that needs it"
                 remedy = "Fire that event from a phase"
                 raise ResolutionException(worded(bean.make.__name__, problem, "SCO-07", remedy))
+            elif caller.is_direct and attempt.needs_this_thread():
+                raise NeedsEventLoop(f"the creation of {bean.make.__name__}")
             else:
                 await caller.wait_for(attempt)
         return self._instances[bean]
 
     async def _attempt(self, bean: Bean, caller: Caller, attempt: Future[None]) -> None:
-        token = _under_construction.set((*_under_construction.get(), attempt))
+        token = under_construction.set((*under_construction.get(), attempt))
         try:
             if bean not in self._instances:  # another attempt may have ended a moment ago
                 await self._create(bean, caller)
         finally:
             del self._attempts[bean]  # after a failure, the next to ask tries again
             attempt.set_result(None)
-            _under_construction.reset(token)
+            under_construction.reset(token)
 
 
 class WorkflowScope(Scope):

@@ -162,3 +162,29 @@ def test_fire_refuses_an_async_agent_before_anything_runs():
 def test_aquery_runs_a_model_without_acomplete_off_the_loop():
     model = SimpleNamespace(complete=lambda messages, schema: str(threading.get_ident()))
     assert run(LargeLanguageModel(model).aquery("Where?")) != str(threading.get_ident())
+
+
+def test_fire_on_the_loop_does_not_wait_for_a_bean_that_the_loop_is_creating():
+    entered, released = threading.Event(), threading.Event()
+
+    @agent
+    @application_scoped
+    class Shared:
+        def __init__(self):
+            entered.set()
+            assert released.wait(20)
+
+        @trigger
+        def start(self, event: int): ...
+
+    async def main():
+        runtime = deploy(Shared)
+        firing = asyncio.create_task(runtime.afire(1))
+        assert await asyncio.to_thread(entered.wait, 20)
+        with pytest.raises(TypeError, match=r"the creation of Shared.*afire"):
+            runtime.fire(2)
+        released.set()
+        await firing
+        return runtime.fire(3)
+
+    assert asyncio.run(main())[0].ending == "completed"

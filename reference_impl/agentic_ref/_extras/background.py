@@ -1,7 +1,5 @@
 """Firing in the background, with a pool and a queue for each agent."""
 
-import asyncio
-import contextvars
 import logging
 import threading
 from collections import Counter
@@ -11,6 +9,7 @@ from threading import get_ident
 from agentic_ref._calling import DirectCaller, LoopCaller, run_now
 from agentic_ref._delivery import Delivery
 from agentic_ref._extras.limits import Limits
+from agentic_ref._extras.loops import BackgroundLoop
 from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._plan import Receiver
 
@@ -30,6 +29,8 @@ class Background:
         self._lock = threading.Lock()
         self._pools: dict[Receiver, ThreadPoolExecutor] = {}
         self._unfinished: Counter[Receiver] = Counter()
+        self._loop: BackgroundLoop | None = None
+        self._workers: set[threading.Thread] = set()
 
     def submit(self, event: object) -> Future[list[WorkflowRecord]]:
         receivers = self._delivery.receivers_of(event)
@@ -54,11 +55,13 @@ class Background:
     def _start(self, receiver: Receiver, event: object) -> Job:
         if receiver not in self._pools:
             self._pools[receiver] = ThreadPoolExecutor(self._limits.workers, receiver.name)
+        if receiver.async_part and self._loop is None:
+            self._loop = BackgroundLoop()
         ticket = self._gate.enter(_NO_THREAD_YET, even_if_closed=True)
         self._unfinished[receiver] += 1
         try:
             return self._pools[receiver].submit(
-                contextvars.copy_context().run, self._work, receiver, event, ticket
+                self._delivery.outside_context().run, self._work, receiver, event, ticket
             )
         except BaseException:  # or `close` would wait for it
             self._gate.leave(ticket)
@@ -66,19 +69,28 @@ class Background:
 
     def _work(self, receiver: Receiver, event: object, ticket: object) -> WorkflowRecord | None:
         self._gate.hand_over(ticket, get_ident())
+        self._workers.add(threading.current_thread())
         try:
-            if receiver.async_phase:
-                return asyncio.run(self._delivery.to_one(receiver, event, LoopCaller(), None))
+            if receiver.async_part and self._loop:
+                return self._loop.run(self._delivery.to_one(receiver, event, LoopCaller(), None))
             return run_now(self._delivery.to_one(receiver, event, DirectCaller(), None))
         finally:
             with self._lock:
                 self._unfinished[receiver] -= 1
             self._gate.leave(ticket)
 
-    def close(self) -> None:
-        """Once nothing runs. It also waits until every future has its result."""
+    def owns_this_thread(self) -> bool:
+        """True in a future's callback too."""
+        return threading.current_thread() in self._workers
+
+    def join(self) -> None:
+        """Once nothing runs. It waits until every future has its result."""
         for pool in self._pools.values():
             pool.shutdown()
+
+    def stop_loop(self) -> None:
+        if self._loop is not None:
+            self._loop.stop()
 
 
 def _all_of(jobs: list[Job]) -> Future[list[WorkflowRecord]]:

@@ -29,15 +29,22 @@ class Gate:
     def leave(self, ticket: object) -> None:
         del self._running[ticket]
 
-    def shut(self, is_in_workflow: bool) -> None:
+    def shut(self, is_inside: bool) -> None:
         me = asyncio.current_task() if asyncio._get_running_loop() else None
-        if is_in_workflow or {threading.get_ident(), me} & set(self._running.copy().values()):
+        if is_inside or {threading.get_ident(), me} & set(self._running.copy().values()):
             raise RuntimeError("close: it would wait for its own caller. Close after `fire` ends.")
         self._is_closed = True
 
-    def wait_for_threads(self) -> None:
-        """Not for tasks, whose event loop may be the very one that this call blocks."""
-        while any(type(owner) is int for owner in self._running.copy().values()):
+    def has_tasks_on(self, loop: asyncio.AbstractEventLoop) -> bool:
+        owners = self._running.copy().values()
+        return any(isinstance(it, asyncio.Task) and it.get_loop() is loop for it in owners)
+
+    def wait_for_others(self) -> None:
+        """Not for a task whose event loop has stopped, since it would never end."""
+        while any(
+            not isinstance(owner, asyncio.Task) or owner.get_loop().is_running()
+            for owner in self._running.copy().values()
+        ):
             time.sleep(_POLL_SECONDS)
 
     async def wait_for_all(self) -> None:

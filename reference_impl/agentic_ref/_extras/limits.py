@@ -1,13 +1,11 @@
 """Bounds on nesting, time, model calls, tokens and background work."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, fields
 from time import perf_counter
 from typing import Any, Literal
 
-from agentic_ref._errors import Unrecoverable
+from agentic_ref._errors import LLMException, Unrecoverable
 from agentic_ref._extras.records import ModelCall, WorkflowRecord
 from agentic_ref._extras.watching import Around, Watcher
 from agentic_ref._plan import Agent, Phase
@@ -64,20 +62,21 @@ class _Budget:
         self._lock = threading.Lock()
         self._used: dict[LimitName, float] = {"model_calls": 0, "tokens": 0}
         self._spent: tuple[Any, ...] | None = None
-        self.where = ""
+        self.places: dict[int, str] = {}
+        """Where each running workflow is, by its id."""
 
-    def spend(self, limit: LimitName, amount: float) -> None:
+    def spend(self, limit: LimitName, amount: float, where: str) -> None:
         with self._lock:
             self._used[limit] += amount
-        self._require(limit, self._used[limit])
+        self._require(limit, self._used[limit], where)
 
-    def require_time(self) -> None:
-        self._require("seconds", perf_counter() - self._started)
+    def require_time(self, where: str) -> None:
+        self._require("seconds", perf_counter() - self._started, where)
 
-    def _require(self, limit: LimitName, used: float) -> None:
+    def _require(self, limit: LimitName, used: float, where: str) -> None:
         allowed = getattr(self._limits, limit)
         if allowed is not None and used > allowed:
-            self._spent = self._spent or (limit, allowed, self.where)
+            self._spent = self._spent or (limit, allowed, where)
         self.require_unspent()
 
     def require_unspent(self) -> None:
@@ -90,30 +89,39 @@ class Budgeting(Watcher):
     limits: Limits
 
     def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
-        record._budget = record._budget or _Budget(self.limits)
-        return nullcontext()
+        budget = record._budget = record._budget or _Budget(self.limits)
+        budget.places[record.id] = agent.name
+        yield
+        del budget.places[record.id]
 
-    @contextmanager
-    def phase(self, record: WorkflowRecord, phase: Phase) -> Iterator[None]:
+    def phase(self, record: WorkflowRecord, phase: Phase) -> Around:
         budget: _Budget = record._budget
-        outer, budget.where = budget.where, phase.where
-        try:
-            budget.require_time()
-            yield
-        finally:
-            budget.where = outer
-        budget.require_unspent()
+        budget.require_time(phase.where)
+        outer, budget.places[record.id] = budget.places[record.id], phase.where
+        error = yield
+        budget.places[record.id] = outer
+        if _may_give_way(error):
+            budget.require_unspent()
 
     def model_call(self, record: WorkflowRecord | None, call: ModelCall) -> Around:
-        return nullcontext() if record is None else _charged(record._budget, call)
+        if record is None:
+            yield
+            return
+        budget: _Budget = record._budget
+        where = budget.places.get(record.id, record.agent)
+        budget.require_time(where)
+        budget.spend("model_calls", 1, where)
+        error = yield
+        if error is None or (isinstance(error, LLMException) and error._tokens is not None):
+            budget.spend("tokens", _tokens_of(call), where)
 
 
-@contextmanager
-def _charged(budget: _Budget, call: ModelCall) -> Iterator[None]:
-    budget.require_time()
-    budget.spend("model_calls", 1)
-    yield
+def _may_give_way(error: BaseException | None) -> bool:
+    """To a spent budget's error. An interrupt must come out as it is (EXC-11)."""
+    return isinstance(error, Exception | None) and not isinstance(error, LimitExceeded)
+
+
+def _tokens_of(call: ModelCall) -> float:
     if call.input_tokens is None or call.output_tokens is None:  # or the budget would be endless
-        budget.spend("tokens", call.characters / _CHARACTERS_PER_TOKEN)
-    else:
-        budget.spend("tokens", call.input_tokens + call.output_tokens)
+        return call.characters / _CHARACTERS_PER_TOKEN
+    return call.input_tokens + call.output_tokens

@@ -1,9 +1,11 @@
 """The workflow of a runtime that has watchers. One without pays nothing for them."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
+from agentic_ref._extras.limits import LimitExceeded
 from agentic_ref._extras.records import WorkflowRecord
-from agentic_ref._extras.watching import Around, all_of
+from agentic_ref._extras.watching import all_of
 from agentic_ref._plan import Phase
 from agentic_ref._workflow import Workflow
 
@@ -23,9 +25,14 @@ class WatchedWorkflow(Workflow):
                     await super()._perform((phase,))
 
     async def _handle(self, handler: Phase, error: Exception) -> None:
-        with self._around(handler):
+        try:
+            around = self._around(handler)
+        except LimitExceeded:  # so the error was not handled after all
+            self._record._phases[-1] = self._record.phases[-1]._replace(handled_by=None)
+            raise
+        with around:
             await super()._handle(handler, error)
 
-    def _around(self, phase: Phase) -> Around:
+    def _around(self, phase: Phase) -> ExitStack[None]:
         watchers = self._scope.application.llm._watch.watchers
         return all_of(watcher.phase(self._record, phase) for watcher in watchers)

@@ -1,53 +1,61 @@
 """How budgets, listeners and tracing follow a workflow from outside the rules."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
 
+from agentic_ref._errors import LLMException
 from agentic_ref._extras.records import ModelCall, WorkflowRecord
 from agentic_ref._plan import Agent, Phase
 
-Around = AbstractContextManager[object]
+Around = Generator[None, BaseException | None, None]
+"""Yields once, around what it watches, and is sent the exception that ended that, if any.
+
+An exception is not thrown in, since `contextmanager` assigns to it and a frozen one refuses.
+"""
 
 _log = logging.getLogger("agentic_ref")
 
 
 class Watcher:
-    """Each method gives a context manager that is entered around what it names."""
-
     def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
-        return nullcontext()
+        yield
 
     def phase(self, record: WorkflowRecord, phase: Phase) -> Around:
-        return nullcontext()
+        yield
 
     def model_call(self, record: WorkflowRecord | None, call: ModelCall) -> Around:
-        return nullcontext()
+        yield
 
 
 @dataclass(frozen=True)
 class Listener(Watcher):
     on_record: Callable[[WorkflowRecord], object]
 
-    @contextmanager
-    def workflow(self, record: WorkflowRecord, agent: Agent) -> Iterator[None]:
-        try:
-            yield
-        finally:
-            try:
-                self.on_record(record)
-            except Exception:  # the work is done, and its caller must not be told otherwise
-                _log.exception("on_record failed")
-
-
-@contextmanager
-def all_of(managers: Iterable[Around]) -> Iterator[None]:
-    with ExitStack() as stack:
-        for manager in managers:
-            stack.enter_context(manager)
+    def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
         yield
+        try:
+            self.on_record(record)
+        except Exception:  # the work is done, and its caller must not be told otherwise
+            _log.exception("on_record failed")
+
+
+def all_of(arounds: Iterable[Around]) -> ExitStack[None]:
+    """Starts them, and finishes them when the result is left."""
+    stack: ExitStack[None] = ExitStack()
+    with stack:
+        for around in arounds:
+            next(around)
+            stack.push(partial(_finish, around))
+        return stack.pop_all()
+
+
+def _finish(around: Around, _: object, error: BaseException | None, __: object) -> None:
+    with suppress(StopIteration):
+        around.send(error)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +91,9 @@ class Watch:
                 yield note
             except BaseException as error:
                 call.error = error
+                if isinstance(error, LLMException) and error._tokens is not None:
+                    call.input_tokens, call.output_tokens = error._tokens
+                    call.characters += len(error.raw or "")
                 raise
             finally:
                 call.seconds = perf_counter() - started

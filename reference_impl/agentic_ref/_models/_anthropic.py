@@ -7,7 +7,7 @@ from agentic_ref._errors import LLMException
 from agentic_ref._models._keys import Key
 from agentic_ref._models._provider import ProviderModel
 from agentic_ref._models._schemas import Enforceable
-from agentic_ref._models._wire import Json, Messages, dig, unfinished, without_empty_turns
+from agentic_ref._models._wire import Json, Messages, dig, paid_for, unfinished, without_empty_turns
 from agentic_ref._usage import Reply
 
 _CACHED_INPUT = ("cache_creation_input_tokens", "cache_read_input_tokens")
@@ -64,14 +64,16 @@ class AnthropicModel(ProviderModel):
         if None in texts:
             raise LLMException("a text block of the response has no text")
         text, reason = "".join(filter(None, texts)), dig(document, str, "stop_reason")
-        if reason not in ("end_turn", "stop_sequence"):
-            raise unfinished(reason, text, dig(document, str, "stop_details", "explanation"))
         input_tokens = dig(document, int, "usage", "input_tokens")
         if input_tokens is not None:  # as OpenAI counts them: with those from the cache
             input_tokens += sum(dig(document, int, "usage", name) or 0 for name in _CACHED_INPUT)
-        return Reply(
+        reply = Reply(
             text,
             input_tokens=input_tokens,
             output_tokens=dig(document, int, "usage", "output_tokens"),
             model=dig(document, str, "model"),
         )
+        if reason not in ("end_turn", "stop_sequence"):
+            explanation = dig(document, str, "stop_details", "explanation")
+            raise paid_for(reply, unfinished(reason, text, explanation))
+        return reply

@@ -36,13 +36,15 @@ class Key:
 
     def hidden_in_error(self, error: LLMException) -> LLMException:
         """A copy with no cause, context or traceback, since any of them may hold the key."""
-        return LLMException(
+        hidden = LLMException(
             self.hidden_in(str(error)),
             kind=error.kind,
             retryable=error.retryable,
             raw=error.raw and self.hidden_in(error.raw),
             status=error.status,
         )
+        hidden._tokens = error._tokens
+        return hidden
 
     @cached_property
     def _spellings(self) -> re.Pattern[str]:

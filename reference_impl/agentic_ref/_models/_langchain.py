@@ -13,6 +13,8 @@ from agentic_ref._models._wire import (
     dig,
     is_temporary,
     is_unfinished,
+    paid_for,
+    refused,
     unfinished,
     without_empty_turns,
 )
@@ -83,20 +85,21 @@ class LangChainModel:
         if not hasattr(message, "usage_metadata"):
             raise LLMException(f"the chat model returned a {type(message).__name__}, no AIMessage")
         text, about = str(message.text), message.response_metadata
-        holders = (message.additional_kwargs, *message.content_blocks)
-        if refusal := next(filter(None, (dig(it, str, "refusal") for it in holders)), None):
-            raise LLMException(f"the model refused: {refusal}", kind="refusal", raw=refusal)
-        for field in ("finish_reason", "stop_reason", "stopReason", "done_reason"):
-            if is_unfinished(reason := (dig(about, str, field) or "").lower()):
-                raise unfinished(reason, text)
         for key in self._keys:
             text = key.hidden_in_reply(text)
-        return Reply(
+        reply = Reply(
             text,
             input_tokens=dig(message.usage_metadata, int, "input_tokens"),
             output_tokens=dig(message.usage_metadata, int, "output_tokens"),
             model=dig(about, str, "model_name") or dig(about, str, "model"),
         )
+        holders = (message.additional_kwargs, *message.content_blocks)
+        if refusal := next(filter(None, (dig(it, str, "refusal") for it in holders)), None):
+            raise paid_for(reply, refused(refusal))
+        for field in ("finish_reason", "stop_reason", "stopReason", "done_reason"):
+            if is_unfinished(reason := (dig(about, str, field) or "").lower()):
+                raise paid_for(reply, unfinished(reason, text))
+        return reply
 
     def _failure(self, error: Exception) -> LLMException:
         """It keeps its cause (RPL-08), unless that shows a key."""

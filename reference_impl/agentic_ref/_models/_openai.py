@@ -7,7 +7,15 @@ from agentic_ref._errors import LLMException
 from agentic_ref._models._keys import Key
 from agentic_ref._models._provider import ProviderModel
 from agentic_ref._models._schemas import Enforceable
-from agentic_ref._models._wire import Json, Messages, dig, is_unfinished, unfinished
+from agentic_ref._models._wire import (
+    Json,
+    Messages,
+    dig,
+    is_unfinished,
+    paid_for,
+    refused,
+    unfinished,
+)
 from agentic_ref._usage import Reply
 
 
@@ -63,15 +71,16 @@ class OpenAIModel(ProviderModel):
         choice = dig(document, dict, "choices", 0)
         if choice is None:
             raise LLMException("the response has no choices")  # OAI-03
-        if refusal := dig(choice, str, "message", "refusal"):
-            raise LLMException(f"the model refused: {refusal}", kind="refusal", raw=refusal)
         text, reason = dig(choice, str, "message", "content"), dig(choice, str, "finish_reason")
-        # Compatible servers have their own words for a normal end, so only known faults count.
-        if text is None or is_unfinished(reason):
-            raise unfinished(reason, text)  # OAI-03, OAI-04
-        return Reply(
-            text,
+        reply = Reply(
+            text or "",
             input_tokens=dig(document, int, "usage", "prompt_tokens"),
             output_tokens=dig(document, int, "usage", "completion_tokens"),
             model=dig(document, str, "model"),
         )
+        if refusal := dig(choice, str, "message", "refusal"):
+            raise paid_for(reply, refused(refusal))
+        # Compatible servers have their own words for a normal end, so only known faults count.
+        if text is None or is_unfinished(reason):
+            raise paid_for(reply, unfinished(reason, text))  # OAI-03, OAI-04
+        return reply

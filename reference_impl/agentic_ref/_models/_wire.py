@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from agentic_ref._errors import FailureKind, LLMException
+from agentic_ref._usage import Reply
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -64,6 +65,15 @@ def unfinished(
     explanation = explanation or (text if kind == "refusal" else None)
     words = f": {explanation}" if explanation else ""
     return LLMException(f"{_PROBLEMS[kind]} (stop reason {reason!r}){words}", kind=kind, raw=text)
+
+
+def refused(words: str) -> LLMException:
+    return LLMException(f"the model refused: {words}", kind="refusal", raw=words)
+
+
+def paid_for(reply: Reply, error: LLMException) -> LLMException:
+    error._tokens = reply.input_tokens, reply.output_tokens
+    return error
 
 
 def without_empty_turns(messages: Messages) -> list[dict[str, str]]:

@@ -1,56 +1,24 @@
 import asyncio
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator
 
 import pytest
 
 from agentic_ref import (
     Events,
+    LargeLanguageModel,
     Limits,
     QueueFull,
+    Runtime,
+    ScriptedModel,
+    action,
     agent,
     application_scoped,
     deploy,
     observes,
-    pre_destroy,
+    provides,
     trigger,
 )
-
-PATIENCE = 30
-
-
-@dataclass
-class Work:
-    entered: threading.Event = field(default_factory=threading.Event)
-    released: threading.Event = field(default_factory=threading.Event)
-
-
-class Log(list): ...
-
-
-@agent
-@application_scoped
-class Slow:
-    def __init__(self, log: Log):
-        self.log = log
-
-    @trigger
-    def wait(self, work: Work, events: Events):
-        work.entered.set()
-        assert work.released.wait(PATIENCE)
-        events.fire("nested")
-
-    @pre_destroy
-    def end(self):
-        self.log.append("destroyed")
-
-
-@agent
-class Quick:
-    @trigger
-    def note(self, event: Work | str, log: Log):
-        log.append(event if isinstance(event, str) else "work")
+from reference.extras.slow_work import PATIENCE, Log, Quick, Slow, Work
 
 
 def test_a_full_agent_refuses_for_all_and_starves_no_other():
@@ -70,60 +38,6 @@ def test_a_full_agent_refuses_for_all_and_starves_no_other():
     assert log.count("work") == 4
 
 
-def wait_until_closed(runtime):
-    pause = threading.Event()
-    for _ in range(PATIENCE * 1000):
-        runtime.fire(None)
-        pause.wait(0.001)
-
-
-@pytest.mark.parametrize("how", ["fire", "submit"])
-def test_close_waits_for_workflows_and_what_they_nest(how):
-    log, work = Log(), Work()
-    runtime = deploy(Slow, Quick, log, limits=Limits(workers=1))
-    with ThreadPoolExecutor(3) as pool:
-        calls = [pool.submit(getattr(runtime, how), work)]
-        assert work.entered.wait(PATIENCE)
-        runtime.submit(work)
-        calls.append(pool.submit(runtime.close))
-        with pytest.raises(RuntimeError, match="closed"):
-            wait_until_closed(runtime)
-        with pytest.raises(RuntimeError, match="closed"):
-            runtime.submit(work)
-        work.released.set()
-        for call in calls:
-            call.result(PATIENCE)
-    assert (log.count("nested"), log[-1]) == (2, "destroyed")
-
-
-def test_aclose_waits_for_afire():
-    async def main():
-        log, work = Log(), Work()
-        runtime = deploy(Slow, Quick, log)
-        firing = asyncio.create_task(runtime.afire(work))
-        await asyncio.to_thread(work.entered.wait, PATIENCE)
-        asyncio.get_running_loop().call_soon(work.released.set)
-        await asyncio.wait_for(runtime.aclose(), PATIENCE)
-        await firing
-        return log
-
-    assert asyncio.run(main()) == ["nested", "work", "destroyed"]
-
-
-@pytest.mark.parametrize("decorator", [trigger, observes])
-@pytest.mark.parametrize("how", ["fire", "submit"])
-def test_closing_from_inside_is_an_error_and_no_deadlock(how, decorator):
-    @application_scoped
-    class Closer:
-        @decorator
-        def end(self, event: int):
-            runtime.close()
-
-    runtime = deploy(agent(Closer) if decorator is trigger else Closer)
-    with pytest.raises(RuntimeError, match="its own caller"):
-        getattr(runtime, how)(1).result(PATIENCE)
-
-
 def test_an_async_agent_can_be_submitted_and_a_second_failure_is_logged(caplog):
     def failing(error):
         @agent
@@ -139,3 +53,79 @@ def test_an_async_agent_can_be_submitted_and_a_second_failure_is_logged(caplog):
     with deploy(failing(first), failing(second)) as runtime:
         assert runtime.submit(1).exception(PATIENCE) is first
     assert [record.exc_info[1] for record in caplog.records] == [second]
+
+
+class Client:
+    def __init__(self):
+        self.loop, self.is_open = asyncio.get_running_loop(), True
+
+
+@pytest.mark.parametrize("close", [Runtime.close, lambda it: asyncio.run(it.aclose())])
+def test_a_shared_async_resource_lives_on_one_loop_until_close(close):
+    seen = []
+
+    @provides
+    @application_scoped
+    async def connect() -> AsyncIterator[Client]:
+        client = Client()
+        try:
+            yield client
+            seen.append(client.loop is asyncio.get_running_loop())
+        finally:
+            client.is_open = False
+
+    @agent
+    class User:
+        @trigger
+        async def use(self, event: int, client: Client):
+            seen.append(client.is_open and client.loop is asyncio.get_running_loop())
+
+    runtime = deploy(User, connect)
+    for number in range(2):
+        runtime.submit(number).result(PATIENCE)
+    close(runtime)
+    assert seen == [True] * 3
+
+
+@pytest.mark.parametrize("error", [StopIteration(), SystemExit(), TimeoutError()], ids=repr)
+def test_an_async_agents_exception_arrives_unchanged_and_spares_the_loop(error):
+    @agent
+    class Failing:
+        @trigger
+        def start(self, event: bool):
+            if event:
+                raise error
+
+        @action
+        async def later(self): ...
+
+    with deploy(Failing) as runtime:
+        assert runtime.submit(True).exception(PATIENCE) is error
+        assert runtime.submit(False).result(PATIENCE)[0].ending == "completed"
+
+
+def test_what_a_workflow_submits_shares_nothing_with_it():
+    parents = []
+
+    @application_scoped
+    class Listener:
+        def __init__(self, llm: LargeLanguageModel, events: Events):
+            self.llm, self.events = llm, events
+
+        @observes
+        def hear(self, event: float):
+            self.llm.query("second")
+            parents.append(self.events.fire("nested")[0].parent_id)
+
+    @agent
+    class Sender:
+        @trigger
+        def send(self, event: int, llm: LargeLanguageModel):
+            llm.query("first")
+            runtime.submit(0.5).result(PATIENCE)
+
+    model = ScriptedModel(lambda messages: str(len(messages)))
+    limits = Limits(model_calls=1)
+    with deploy(Sender, Listener, Quick, Log(), model=model, limits=limits) as runtime:
+        runtime.fire(1)
+    assert (parents, [len(it["messages"]) for it in model.requests]) == ([None], [1, 1])

@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import suppress
 
 import pytest
@@ -11,8 +12,10 @@ from agentic_ref import (
     ScriptedModel,
     action,
     agent,
+    application_scoped,
     deploy,
     handle_exception,
+    observes,
     record_of,
     trigger,
 )
@@ -105,3 +108,78 @@ def test_a_query_outside_a_workflow_has_no_budget():
 def test_a_senseless_limit_is_named(bad):
     with pytest.raises(ValueError, match=f"Limits.{next(iter(bad))}="):
         Limits(**bad)
+
+
+def test_a_limit_inside_an_exception_group_reaches_no_handler():
+    @agent
+    class Fan(Countdown):
+        @trigger
+        async def ask(self, levels: int, events: Events):
+            async with asyncio.TaskGroup() as group:
+                group.create_task(events.afire(levels))
+
+    with pytest.raises(ExceptionGroup) as failure:
+        asyncio.run(deploy(Fan, limits=Limits(depth=3)).afire(1))
+    assert failure.group_contains(LimitExceeded)
+
+
+@pytest.mark.parametrize("is_handled", [False, True])
+def test_a_spent_budget_wins_over_the_error_that_wraps_it(fire, is_handled):
+    @agent
+    class Wrapper(Countdown if is_handled else object):
+        @trigger
+        def ask(self, levels: int, llm: LargeLanguageModel):
+            try:
+                llm.query("Once")
+            except Exception as error:
+                raise KeyError from error
+
+    with pytest.raises(LimitExceeded) as failure:
+        fire(deploy(Wrapper, model=model(), limits=Limits(model_calls=0)), 1)
+    assert isinstance(failure.value.__context__, KeyError)
+    assert [phase.handled_by for phase in record_of(failure.value).phases] == [None]
+
+
+def test_a_limit_names_the_phase_that_met_it_while_another_runs():
+    entered, asked = asyncio.Event(), asyncio.Event()
+
+    @agent
+    class Idler:
+        @trigger
+        async def idle(self, event: str):
+            entered.set()
+            await asked.wait()
+
+    @agent
+    class Asker:
+        @trigger
+        async def ask(self, event: int, events: Events, llm: LargeLanguageModel):
+            idling = asyncio.create_task(events.afire("idle"))
+            await entered.wait()
+            try:
+                await llm.aquery("Once")
+            finally:
+                asked.set()
+                await asyncio.wait([idling])
+                idling.exception()
+
+    runtime = deploy(Asker, Idler, model=model(), limits=Limits(model_calls=0))
+    with pytest.raises(LimitExceeded, match=r"^Asker\.ask"):
+        asyncio.run(asyncio.wait_for(runtime.afire(1), 30))
+
+
+def test_observers_are_held_to_the_depth_too(fire):
+    @application_scoped
+    class Echo:
+        def __init__(self, events: Events):
+            self.events = events
+
+        @observes
+        def again(self, levels: int):
+            if levels > 1:
+                self.events.fire(levels - 1)
+
+    runtime = deploy(Echo, limits=Limits(depth=3))
+    assert fire(runtime, 3) == []
+    with pytest.raises(LimitExceeded, match=r"^Echo\.again"):
+        fire(runtime, 4)

@@ -2,7 +2,8 @@ import asyncio
 import sqlite3
 import types
 from collections.abc import AsyncIterator, Iterator
-from contextlib import closing, suppress
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from dataclasses import dataclass
 from typing import Annotated
 
 import pytest
@@ -232,3 +233,77 @@ def test_a_bad_provider_is_refused(function, problem):
 def test_a_scoped_function_that_lacks_provides_is_refused():
     with pytest.raises(DeploymentException, match="Put @provides on it"):
         deploy(application_scoped(lambda: First()))
+
+
+@dataclass(frozen=True)
+class Declined(Exception): ...
+
+
+def test_a_frozen_exception_passes_through_generators(caplog):
+    log = Log()
+    with pytest.raises(Declined):
+        deploy(Worker, log, transaction(First), Second).fire(Declined())
+    assert (log, caplog.messages) == (["First rolls back for Declined"], [])
+
+
+def test_context_managers_provide_like_their_generators():
+    log = Log()
+
+    @provides
+    @asynccontextmanager
+    async def second() -> AsyncIterator[Second]:
+        yield Second()
+        log.append("Second commits")
+
+    first = provides(contextmanager(transaction(First)))
+    asyncio.run(deploy(Worker, log, first, second).afire(True))
+    assert log == ["Second commits", "First commits"]
+
+
+def forgets_to_return() -> First: ...
+def never_yields() -> Iterator[First]:
+    yield from ()
+
+
+def yields_twice() -> Iterator[First]:
+    yield from (First(), First())
+
+
+async def yields_twice_async() -> AsyncIterator[First]:
+    yield First()
+    yield First()
+
+
+@pytest.mark.parametrize(
+    "function", [forgets_to_return, never_yields, yields_twice, yields_twice_async]
+)
+def test_a_provider_that_gives_no_bean_or_two_is_named(function):
+    with pytest.raises(ResolutionException, match=f"^{function.__name__}: it"):
+        asyncio.run(deploy(Worker, provides(function), Second).afire(True))
+
+
+def test_a_plain_agent_that_needs_an_async_bean_counts_as_async():
+    log = Log()
+
+    @provides
+    async def second() -> Second:
+        return Second()
+
+    @provides
+    def first(second: Second) -> First:
+        return First()
+
+    @agent
+    class Late:
+        @trigger
+        def start(self, event: int):
+            log.append("started")
+
+        @action
+        def use(self, first: First): ...
+
+    with deploy(Late, first, second) as runtime:
+        with pytest.raises(TypeError, match=r"^second: it is async"):
+            runtime.fire(1)
+        assert log == []
+        assert runtime.submit(1).result(30)[0].ending == "completed"

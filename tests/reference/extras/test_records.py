@@ -11,6 +11,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from agentic_ref import (
     Events,
     LargeLanguageModel,
+    Limits,
     Reply,
     ScriptedModel,
     action,
@@ -162,6 +163,7 @@ def test_workflows_phases_and_queries_are_nested_spans(fire, traced):
     assert dict(spans["chat"].attributes) == {
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": "custom",
+        "gen_ai.response.model": "tiny",
         "gen_ai.usage.input_tokens": 7,
         "gen_ai.usage.output_tokens": 3,
     }
@@ -181,3 +183,22 @@ def test_a_failure_marks_its_spans_and_prompts_are_traced_on_request(traced):
         {"role": "user", "parts": [{"type": "text", "content": "secret prompt"}]}
     ]
     assert "secret reply" in spans["chat"].attributes["gen_ai.output.messages"]
+
+
+def test_what_a_phases_thread_fires_stays_in_the_trace(fire, traced):
+    tracing, finished = traced
+    fire(deployed(tracing=tracing), Job("on a thread"))
+    assert len({span.context.trace_id for span in finished().values()}) == 1
+
+
+@dataclass(frozen=True)
+class Declined(Exception):
+    code: int
+
+
+def test_watchers_let_a_frozen_exception_through(fire, traced):
+    error = Declined(7)
+    runtime = deployed(tracing=traced[0], on_record=id, limits=Limits(model_calls=9))
+    with pytest.raises(Declined) as failure:
+        fire(runtime, Job(error=error))
+    assert failure.value is error

@@ -1,0 +1,39 @@
+"""Refuses the slips in a call of `deploy` that would otherwise pass in silence."""
+
+import inspect
+
+from agentic_ref._decorators import mark_named
+from agentic_ref._extras.limits import Limits
+from agentic_ref._extras.watching import Watcher
+
+
+def check_arguments(
+    components: tuple[object, ...],
+    model: object,
+    limits: object,
+    on_record: object,
+    tracing: object,
+) -> None:
+    if not (model is None or hasattr(model, "complete") or hasattr(model, "acomplete")):
+        remedy = "such as openai_model(model=...)"  # the value is not shown, since it may be a key
+        raise TypeError(f"model takes an object with `complete`, {remedy}, not a {_kind(model)}")
+    if not isinstance(limits, Limits):
+        raise TypeError(f"limits takes a Limits(...), not a {_kind(limits)}")
+    if not (on_record is None or callable(on_record)) or inspect.iscoroutinefunction(on_record):
+        raise TypeError(f"on_record takes a plain function, not {on_record!r}")
+    if not isinstance(tracing, Watcher | None):
+        raise TypeError(f"tracing takes an agentic_ref.otel.Tracing, not {tracing!r}")
+    for it in components:
+        if isinstance(it, Limits | Watcher) and it is not limits and it is not tracing:
+            keyword = "limits" if isinstance(it, Limits) else "tracing"
+            raise TypeError(f"a {_kind(it)} among the components does nothing; pass {keyword}=")
+        if isinstance(it, list | tuple) and any(map(_is_agent, it)):
+            raise TypeError(f"a {_kind(it)} of agents would be one bean; write deploy(*agents)")
+
+
+def _is_agent(value: object) -> bool:
+    return isinstance(value, type) and mark_named("agent", value) is not None
+
+
+def _kind(value: object) -> str:
+    return type(value).__name__
