@@ -57,28 +57,23 @@ class BeanPlanner:
         if is_shared and mark_named("workflow_scoped", maker):
             raise refusal(maker.__name__, "it has both scopes", "DEP-08", "Remove one")
         if not isinstance(maker, type):
-            positional, keywords = self._arguments(function_parameters(maker), is_shared)
             return Bean(
                 maker,
                 is_shared,
-                positional,
-                keywords,
+                *self._arguments(function_parameters(maker), is_shared),
+                runs_code=not inspect.isasyncgenfunction(maker),
                 is_generator=provider_of(maker).is_generator,
-                async_part=first_async_part([maker], [*positional, *keywords.values()]),
+                async_part=_first_async([maker]),
             )
         if inspect.isabstract(maker):
             raise refusal(maker.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
         runs_code = any({"__init__", "__new__"} & vars(c).keys() for c in maker.__mro__[:-1])
         first, last = _callbacks(maker, "post_construct"), _callbacks(maker, "pre_destroy")
-        parameters = constructor_parameters(maker) if runs_code else []
-        positional, keywords = self._arguments(parameters, is_shared)
-        in_a_workflow = first if is_shared else (*first, *last)
         return Bean(
             maker,
             is_shared,
-            positional,
-            keywords,
-            async_part=first_async_part(in_a_workflow, [*positional, *keywords.values()]),
+            *self._arguments(constructor_parameters(maker) if runs_code else [], is_shared),
+            async_part=_first_async(first if is_shared else (*first, *last)),
             runs_code=runs_code,
             post_construct=first,
             pre_destroy=last,
@@ -113,12 +108,23 @@ class BeanPlanner:
         return supply
 
 
-def first_async_part(functions: Iterable[Function], supplies: Iterable[Supply]) -> str | None:
+def async_beans_among(supplies: Iterable[Supply]) -> tuple[Bean, ...]:
+    """With those that they need."""
+    beans: dict[Bean, None] = {}
+    waiting = list(supplies)
+    while waiting:
+        if isinstance(bean := waiting.pop(), Bean) and bean not in beans:
+            beans[bean] = None
+            waiting += [*bean.positional, *bean.keywords.values()]
+    return tuple(bean for bean in beans if bean.async_part)
+
+
+def _first_async(functions: Iterable[Function]) -> str | None:
     for function in functions:
         plain = inspect.unwrap(function)
         if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(plain):
             return str(plain.__qualname__).rpartition("<locals>.")[2]
-    return next((it.async_part for it in supplies if isinstance(it, Bean) and it.async_part), None)
+    return None
 
 
 def _callbacks(cls: type, decorator: str) -> tuple[Function, ...]:

@@ -10,7 +10,7 @@ import inspect
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from types import CoroutineType
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
@@ -21,6 +21,7 @@ T = TypeVar("T")
 Arguments = tuple[object, ...]
 Pending: TypeAlias = "CoroutineType[Any, Any, Any]"
 
+_PAUSE_SECONDS = 0.001
 _log = logging.getLogger("agentic_ref")
 
 
@@ -82,8 +83,8 @@ class Caller(ABC):
     async def wait_for(self, future: Future[None]) -> None: ...
 
     @abstractmethod
-    def uninterrupted(self) -> AbstractContextManager[None]:
-        """A cancellation that arrives while plain code runs in this block is raised at its end."""
+    def uninterrupted(self, *, to_the_end: bool = False) -> AbstractContextManager[None]:
+        """A cancellation that meets plain code in this block waits for async code, or the end."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -104,7 +105,7 @@ class DirectCaller(Caller):
     async def wait_for(self, future: Future[None]) -> None:
         future.result()
 
-    def uninterrupted(self) -> AbstractContextManager[None]:
+    def uninterrupted(self, *, to_the_end: bool = False) -> AbstractContextManager[None]:
         return nullcontext()
 
     def close(self) -> None:
@@ -114,10 +115,10 @@ class DirectCaller(Caller):
 class _Cancellation:
     """Holds one back until the outermost block ends, since a thread can't be stopped."""
 
-    __slots__ = ("_blocks", "held")
+    __slots__ = ("_blocks", "held", "to_the_end")
 
     def __init__(self) -> None:
-        self._blocks = 0
+        self._blocks, self.to_the_end = 0, False
         self.held: asyncio.CancelledError | None = None
 
     def __enter__(self) -> None:
@@ -140,6 +141,10 @@ class LoopCaller(Caller):
     _cancellation: _Cancellation | None = None
 
     def awaitable(self, coroutine: Pending) -> Pending:
+        cancellation = self._cancellation
+        if cancellation and cancellation.held and not cancellation.to_the_end:
+            coroutine.close()
+            raise cancellation.held
         return coroutine
 
     async def _call_once(self, function: Callable[..., Any], arguments: Arguments) -> Any:
@@ -147,20 +152,24 @@ class LoopCaller(Caller):
             return function(*arguments)
         self._thread = self._thread or ThreadPoolExecutor(1, "agentic-workflow")
         context = contextvars.copy_context()
-        job = asyncio.wrap_future(self._thread.submit(context.run, _outcome, function, arguments))
+        job = self._thread.submit(context.run, _outcome, function, arguments)
+        ended = asyncio.wrap_future(job)
         with (cancellation := self.uninterrupted()):
-            while not job.done():
+            while not ended.done():
                 try:
-                    await asyncio.shield(job)
+                    await asyncio.shield(ended)
                 except asyncio.CancelledError as cancelled:
+                    if cancellation.held:  # anyio cancels on every turn, which would spin the loop
+                        wait([job], _PAUSE_SECONDS)
                     cancellation.held = cancelled
             return job.result().unwrap()
 
     async def wait_for(self, future: Future[None]) -> None:
         await asyncio.shield(asyncio.wrap_future(future))
 
-    def uninterrupted(self) -> _Cancellation:
+    def uninterrupted(self, *, to_the_end: bool = False) -> _Cancellation:
         self._cancellation = self._cancellation or _Cancellation()
+        self._cancellation.to_the_end |= to_the_end
         return self._cancellation
 
     def close(self) -> None:

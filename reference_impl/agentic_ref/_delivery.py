@@ -31,14 +31,19 @@ class Delivery:
         self._current, self._workflow, self._deepest = llm._current, workflow, deepest
         self.scope = ApplicationScope(llm, Events(self))
         self.gate = Gate()
-        # Those that this code runs in. Each list empties at its end, as a context may be kept.
-        self._observers: ContextVar[list[Observer] | None] = ContextVar("observers", default=None)
+        # A list for each that this code runs in. It empties at the end, as a context may be kept.
+        self._observers: ContextVar[tuple[list[Observer], ...]] = ContextVar(
+            "observers", default=()
+        )
 
     def fire(self, event: object, sender: Conversation | None = None) -> list[WorkflowRecord]:
         receivers = self.receivers_of(event)
         for receiver in receivers:  # before anything runs, so that nothing is left half done
-            if receiver.async_part:
-                raise NeedsEventLoop(receiver.async_part)
+            if receiver.async_phase:
+                raise NeedsEventLoop(receiver.async_phase)
+            for bean in receiver.async_beans:
+                if not self.scope.holds(bean):
+                    raise NeedsEventLoop(str(bean.async_part))
         return run_now(self._in_turn(event, receivers, sender, DirectCaller, get_ident()))
 
     def afire(
@@ -58,15 +63,14 @@ class Delivery:
         current = self._current.get()
         return (current.record if current else None) or (sender.record if sender else None)
 
-    def is_inside(self) -> bool:
-        """Whether this code runs in a workflow or an observer."""
-        return bool(self.running_workflow() or self._observers.get())
+    def is_in_observer(self) -> bool:
+        return any(self._observers.get())
 
     def outside_context(self) -> Context:
         """A copy of the caller's context variables that belongs to no workflow."""
         context = copy_context()
         context.run(self._current.set, None)
-        context.run(self._observers.set, None)
+        context.run(self._observers.set, ())
         context.run(under_construction.set, ())
         return context
 
@@ -79,7 +83,7 @@ class Delivery:
         owner: object,
     ) -> list[WorkflowRecord]:
         parent, records = self.running_workflow(sender), []
-        ticket = self.gate.enter(owner, even_if_closed=bool(parent or self._observers.get()))
+        ticket = self.gate.enter(owner, even_if_closed=parent is not None or self.is_in_observer())
         try:
             for receiver in receivers:  # EVT-03, EVT-07
                 if record := await self.to_one(receiver, event, new_caller(), parent):
@@ -99,7 +103,7 @@ class Delivery:
         return self._workflow(receiver, event, self.scope, caller, record).run()
 
     async def _notify(self, observer: Observer, event: object, caller: Caller) -> None:
-        nest = [*(self._observers.get() or ()), observer]
+        nest = (*filter(None, self._observers.get()), [observer])
         if len(nest) > self._deepest:
             raise LimitExceeded("depth", self._deepest, observer.name)
         token = self._observers.set(nest)
@@ -107,6 +111,6 @@ class Delivery:
             instance = await self.scope.instance_of(observer.bean, caller)
             await caller.call(observer.function, instance, event)  # EVT-05
         finally:
-            nest.clear()
+            nest[-1].clear()
             caller.close()
             self._observers.reset(token)

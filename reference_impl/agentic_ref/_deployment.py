@@ -6,7 +6,7 @@ from types import MappingProxyType, ModuleType, NoneType
 from typing import Any, Never, NoReturn, cast
 
 from agentic_ref._annotations import EMPTY, Declared, alternatives, return_annotation
-from agentic_ref._beans import BeanPlanner, first_async_part
+from agentic_ref._beans import BeanPlanner, async_beans_among
 from agentic_ref._decisions import enters_state
 from agentic_ref._decorators import is_provider, mark_named, marks_of
 from agentic_ref._errors import refusal
@@ -73,7 +73,6 @@ def _plan_agent(cls: type, bean: Bean, methods: list[Method], beans: list[Candid
     mark = mark_named("agent", cls)
     assert mark is not None
     every_phase = (*phases, *table.values())
-    async_phase = next((it.where for it in every_phase if it.is_async), None)
     supplies = (it.supply for phase in every_phase for it in phase.parameters)
     return Agent(
         name=mark.name or cls.__name__[0].lower() + cls.__name__[1:],  # API-04
@@ -83,7 +82,8 @@ def _plan_agent(cls: type, bean: Bean, methods: list[Method], beans: list[Candid
         event_readers=by_class(planner.wanted.values(), Wanted.may_match),
         phases=phases,
         handlers=MappingProxyType(table),
-        async_part=async_phase or bean.async_part or first_async_part((), supplies),
+        async_phase=next((it.where for it in every_phase if it.is_async), None),
+        async_beans=async_beans_among([bean, *supplies]),
     )
 
 
@@ -163,5 +163,5 @@ def _plan_observer(bean: Bean, method: Method) -> Observer:
         problem = "an observer takes only the event"
         raise refusal(method.parameters[1].where, problem, "EVT-05", "Ask in the constructor")
     event, function = _event_wanted_by(method, "EVT-05"), method.positional_function()
-    async_part = method.where if inspect.iscoroutinefunction(function) else bean.async_part
-    return Observer(method.where, bean, event, function, async_part)
+    async_phase = method.where if inspect.iscoroutinefunction(function) else None
+    return Observer(method.where, bean, event, function, async_phase, async_beans_among([bean]))

@@ -50,7 +50,7 @@ class Bean:
     is_generator: bool = False
     """Whether `make` yields the instance."""
     async_part: str | None = None
-    """Something in it, or in a bean that it needs, that a workflow would have to await."""
+    """The name of a function of its own that a workflow would have to await."""
     is_bare: bool = False
     """Workflow-scoped, with neither a constructor nor callbacks."""
 
@@ -92,7 +92,8 @@ class Agent:
     phases: tuple[Phase, ...] = field(repr=False)
     """The trigger, the steps in their order, and the outcome."""
     handlers: Mapping[type, Phase] = field(repr=False)
-    async_part: str | None = field(repr=False)
+    async_phase: str | None = field(repr=False)
+    async_beans: tuple[Bean, ...] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -101,7 +102,8 @@ class Observer:
     bean: Bean
     event: Wanted
     function: Function
-    async_part: str | None
+    async_phase: str | None
+    async_beans: tuple[Bean, ...]
 
 
 Receiver = Agent | Observer

@@ -2,9 +2,10 @@
 
 import asyncio
 import inspect
-import threading
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextvars import ContextVar
 from typing import Self
 
 from agentic_ref._calling import Caller, DirectCaller, LoopCaller, run_now
@@ -22,6 +23,13 @@ from agentic_ref._plan import Agent, Receiver
 from agentic_ref._workflow import Workflow
 
 _DEFAULT_LIMITS = Limits()
+_WOULD_BLOCK = worded(
+    "close",
+    "it would block the event loop, which an `afire` or a pre_destroy needs",
+    "SCO-09",
+    "Use `await runtime.aclose()` or `async with` here",
+)
+_log = logging.getLogger("agentic_ref")
 
 
 def deploy(
@@ -60,7 +68,7 @@ class Runtime:
         self._delivery = Delivery(receivers, self.llm, workflow, limits.depth)
         self._gate, self._scope = self._delivery.gate, self._delivery.scope
         self._background = Background(self._delivery, limits)
-        self._destroying = threading.Lock()
+        self._in_teardown = ContextVar("in teardown", default=False)
 
     def fire(self, event: object) -> list[WorkflowRecord]:
         """Run a workflow of each matching agent to its end. An unhandled exception comes out."""
@@ -76,13 +84,12 @@ class Runtime:
 
     def close(self) -> None:
         """Wait for what is running, then destroy the application-scoped instances."""
-        loop = asyncio._get_running_loop()
-        if loop and (self._needs_loop_to_close() or self._gate.has_tasks_on(loop)):
-            problem = "it would block the event loop, which an `afire` or a pre_destroy needs"
-            remedy = "Use `await runtime.aclose()` here"
-            raise RuntimeError(worded("close", problem, "SCO-09", remedy))
-        self._shut()
-        self._gate.wait_for_others()
+        if self._in_teardown.get():
+            return
+        if self._would_block_the_loop():
+            raise RuntimeError(_WOULD_BLOCK)
+        self._shut(self._delivery.is_in_observer() or self._background.owns_this_thread())
+        self._gate.wait_for_turn()
         if self._needs_loop_to_close():
             asyncio.run(self._destroy(LoopCaller()))
         else:
@@ -90,33 +97,41 @@ class Runtime:
 
     async def aclose(self) -> None:
         """Like `close`, without blocking the event loop."""
-        self._shut()
-        await self._gate.wait_for_all()
-        await self._destroy(LoopCaller())
+        if not self._in_teardown.get():
+            self._shut(self._background.owns_this_thread())
+            await self._gate.await_turn()
+            await self._destroy(LoopCaller())
+
+    def _would_block_the_loop(self) -> bool:
+        loop = asyncio._get_running_loop()
+        return loop is not None and (self._needs_loop_to_close() or self._gate.has_tasks_on(loop))
 
     def _needs_loop_to_close(self) -> bool:
         callbacks = (inspect.unwrap(callback) for callback, *_ in self._scope.teardown)
         return any(map(inspect.iscoroutinefunction, callbacks))
 
-    def _shut(self) -> None:
-        self._gate.shut(is_inside=self._delivery.is_inside() or self._background.owns_this_thread())
+    def _shut(self, is_inside: bool) -> None:
+        self._gate.shut(is_inside or self._delivery.running_workflow() is not None)
 
     async def _destroy(self, caller: Caller) -> None:
-        if not self._destroying.acquire(blocking=False):  # two at once would break the order
-            return
+        token = self._in_teardown.set(True)
         try:
             self._background.join()
             await self._scope.destroy(caller)
         finally:
+            self._gate.end_turn()
+            self._in_teardown.reset(token)
             caller.close()
             self._background.stop_loop()
-            self._destroying.release()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error is not None and self._would_block_the_loop():
+            _log.error(_WOULD_BLOCK)  # and the block's own exception comes out
+        else:
+            self.close()
 
     async def __aenter__(self) -> Self:
         return self

@@ -77,7 +77,7 @@ class Scope(ABC):
         The first to fail is raised at the end, unless the workflow has a `failure` of its own.
         """
         first_error: BaseException | None = None
-        with caller.uninterrupted():
+        with caller.uninterrupted(to_the_end=True):
             while self.teardown:
                 callback, argument, bean = self.teardown.pop()
                 if argument is _THE_FAILURE:
@@ -123,6 +123,9 @@ class ApplicationScope(Scope):
 
     def _builtin(self, builtin: Builtin) -> LargeLanguageModel | Events:
         return self.llm if builtin is Builtin.FACADE else self.events
+
+    def holds(self, bean: Bean) -> bool:
+        return bean in self._instances
 
     async def instance_of(self, bean: Bean, caller: Caller) -> object:
         while bean not in self._instances:

@@ -115,6 +115,36 @@ def test_close_awaits_an_async_callback_outside_a_loop(shared):
     assert log[-1] == "closed"
 
 
+def test_fire_can_use_an_async_bean_once_it_exists():
+    @agent
+    @application_scoped
+    class Shared:
+        @post_construct
+        async def load(self): ...
+
+        @trigger
+        def start(self, event: int): ...
+
+    runtime = deploy(Shared)
+    with pytest.raises(TypeError, match=r"^Shared\.load: it is async"):
+        runtime.fire(1)
+    run(runtime.afire(1))
+    assert runtime.fire(1)[0].ending == "completed"
+
+
+def test_a_with_block_that_cannot_close_keeps_its_own_exception(shared, caplog):
+    runtime, _ = shared
+
+    async def main():
+        with runtime:
+            await runtime.afire(1)
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        run(main())
+    assert "async with" in caplog.text
+
+
 def test_close_inside_a_loop_names_aclose_and_loses_nothing(shared):
     runtime, log = shared
 

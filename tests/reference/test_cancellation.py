@@ -104,3 +104,27 @@ def test_what_runs_ends_first_and_what_was_opened_is_closed(place, ran, times):
 def test_an_error_meanwhile_is_logged_and_goes_to_no_handler(place, caplog):
     assert "mend" not in cancelled_in(place, fails=True)
     assert [record.exc_info[0] for record in caplog.records] == [OSError]
+
+
+def test_a_cancellation_in_a_constructor_does_not_wait_for_async_code():
+    async def main():
+        loop, seen = asyncio.get_running_loop(), threading.Event()
+
+        @agent
+        class Sample:
+            def __init__(self):
+                loop.call_soon_threadsafe(lambda: (firing.cancel(), seen.set()))
+                assert seen.wait(PATIENCE)
+
+            @post_construct
+            async def connect(self):
+                await asyncio.Event().wait()
+
+            @trigger
+            def start(self, event: int): ...
+
+        firing = asyncio.create_task(deploy(Sample).afire(1))
+        await asyncio.wait([firing], timeout=PATIENCE)
+        return firing.cancelled()
+
+    assert asyncio.run(main())

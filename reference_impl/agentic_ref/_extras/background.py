@@ -55,7 +55,7 @@ class Background:
     def _start(self, receiver: Receiver, event: object) -> Job:
         if receiver not in self._pools:
             self._pools[receiver] = ThreadPoolExecutor(self._limits.workers, receiver.name)
-        if receiver.async_part and self._loop is None:
+        if _needs_loop(receiver) and self._loop is None:
             self._loop = BackgroundLoop()
         ticket = self._gate.enter(_NO_THREAD_YET, even_if_closed=True)
         self._unfinished[receiver] += 1
@@ -71,7 +71,7 @@ class Background:
         self._gate.hand_over(ticket, get_ident())
         self._workers.add(threading.current_thread())
         try:
-            if receiver.async_part and self._loop:
+            if _needs_loop(receiver) and self._loop:
                 return self._loop.run(self._delivery.to_one(receiver, event, LoopCaller(), None))
             return run_now(self._delivery.to_one(receiver, event, DirectCaller(), None))
         finally:
@@ -91,6 +91,10 @@ class Background:
     def stop_loop(self) -> None:
         if self._loop is not None:
             self._loop.stop()
+
+
+def _needs_loop(receiver: Receiver) -> bool:
+    return bool(receiver.async_phase or receiver.async_beans)
 
 
 def _all_of(jobs: list[Job]) -> Future[list[WorkflowRecord]]:

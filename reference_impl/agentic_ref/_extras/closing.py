@@ -7,6 +7,7 @@ import time
 from agentic_ref._errors import worded
 
 _POLL_SECONDS = 0.002  # only closing polls, so that firing takes no lock
+_CLOSER = object()
 
 
 class Gate:
@@ -39,14 +40,21 @@ class Gate:
         owners = self._running.copy().values()
         return any(isinstance(it, asyncio.Task) and it.get_loop() is loop for it in owners)
 
-    def wait_for_others(self) -> None:
-        """Not for a task whose event loop has stopped, since it would never end."""
+    def wait_for_turn(self) -> None:
+        """Until nothing runs or closes. A task whose event loop has stopped would never end."""
         while any(
             not isinstance(owner, asyncio.Task) or owner.get_loop().is_running()
             for owner in self._running.copy().values()
-        ):
+        ) or not self._take_turn(threading.get_ident()):
             time.sleep(_POLL_SECONDS)
 
-    async def wait_for_all(self) -> None:
-        while self._running:
+    async def await_turn(self) -> None:
+        while self._running or not self._take_turn(asyncio.current_task()):
             await asyncio.sleep(_POLL_SECONDS)
+
+    def _take_turn(self, owner: object) -> bool:
+        """One closer at a time, since two would break the order of teardown (SCO-12)."""
+        return self._running.setdefault(_CLOSER, owner) is owner
+
+    def end_turn(self) -> None:
+        self.leave(_CLOSER)

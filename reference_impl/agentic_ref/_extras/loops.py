@@ -5,7 +5,8 @@ import inspect
 import threading
 import weakref
 from collections.abc import Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from agentic_ref._calling import Outcome, uncarried
@@ -13,25 +14,38 @@ from agentic_ref._plan import Function
 
 T = TypeVar("T")
 
+_MOST_THREADS = 1024  # for `to_thread`; with asyncio's few, a slow agent would starve the others
+_SECONDS_FOR_STRAY_TASKS = 5
+
 
 class BackgroundLoop:
     """Runs on a thread of its own until it is stopped or dropped."""
 
     def __init__(self) -> None:
-        started: Future[asyncio.AbstractEventLoop] = Future()
-        stopped: Future[None] = Future()
-
-        async def serve() -> None:
-            started.set_result(asyncio.get_running_loop())
-            await asyncio.wrap_future(stopped)
-
-        threading.Thread(target=asyncio.run, args=[serve()], name="agentic", daemon=True).start()
-        self._loop = started.result()
-        self.stop = weakref.finalize(self, stopped.set_result, None)
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS, "agentic"))
+        end = self._loop.create_future()
+        thread = threading.Thread(target=_serve, args=[end], name="agentic", daemon=True)
+        thread.start()
+        self.stop = weakref.finalize(self, _stop, end, thread)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         result: T = _started_on(self._loop, work).result().unwrap()
         return result
+
+
+def _serve(end: asyncio.Future[None]) -> None:
+    with asyncio.Runner(loop_factory=end.get_loop) as runner:
+        while not end.done():
+            # These come out of the loop as well as out of their task, and other agents must go on.
+            with suppress(SystemExit, KeyboardInterrupt):
+                runner.get_loop().run_until_complete(end)
+
+
+def _stop(end: asyncio.Future[None], thread: threading.Thread) -> None:
+    end.get_loop().call_soon_threadsafe(end.set_result, None)
+    if thread is not threading.current_thread():
+        thread.join(_SECONDS_FOR_STRAY_TASKS)
 
 
 def tied_to_this_loop(callback: Function) -> Function:
@@ -43,7 +57,11 @@ def tied_to_this_loop(callback: Function) -> Function:
     async def at_home(argument: object) -> object:
         if home is asyncio.get_running_loop() or not home.is_running():
             return await callback(argument)
-        return (await asyncio.wrap_future(_started_on(home, callback(argument)))).unwrap()
+        ended = asyncio.wrap_future(_started_on(home, callback(argument)))
+        try:
+            return (await asyncio.shield(ended)).unwrap()
+        finally:
+            await asyncio.wait([ended])  # after a cancellation, what it uses must outlast it
 
     return at_home
 

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from collections.abc import AsyncIterator
 
 import pytest
@@ -129,3 +130,43 @@ def test_what_a_workflow_submits_shares_nothing_with_it():
     with deploy(Sender, Listener, Quick, Log(), model=model, limits=limits) as runtime:
         runtime.fire(1)
     assert (parents, [len(it["messages"]) for it in model.requests]) == ([None], [1, 1])
+
+
+def test_an_exit_in_a_child_task_spares_the_loop_and_a_stray_task_ends_at_close():
+    log, strays = [], []
+
+    async def leave():
+        raise SystemExit
+
+    async def linger():
+        try:
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(0)
+            log.append("cleaned up")
+
+    @agent
+    class Spawner:
+        @trigger
+        async def start(self, exits: bool):
+            strays.append(asyncio.create_task(leave() if exits else linger()))
+            await (strays[-1] if exits else asyncio.sleep(0))
+
+    with deploy(Spawner) as runtime:
+        assert isinstance(runtime.submit(True).exception(PATIENCE), SystemExit)
+        assert runtime.submit(False).result(PATIENCE)[0].ending == "completed"
+    assert log == ["cleaned up"]
+
+
+def test_async_agents_do_not_queue_for_the_loops_threads():
+    meeting = threading.Barrier(40)
+
+    @agent
+    class Blocker:
+        @trigger
+        async def start(self, event: int):
+            await asyncio.to_thread(meeting.wait, PATIENCE)
+
+    with deploy(Blocker, limits=Limits(workers=40)) as runtime:
+        futures = [runtime.submit(number) for number in range(40)]
+    assert {future.exception() for future in futures} == {None}

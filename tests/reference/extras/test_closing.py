@@ -141,3 +141,53 @@ def test_close_waits_for_afire_unless_it_would_block_its_loop():
         return log
 
     assert asyncio.run(main()) == ["nested", "work", "destroyed"]
+
+
+def test_a_second_aclose_waits_for_the_first():
+    async def main():
+        entered, released = asyncio.Event(), asyncio.Event()
+
+        @agent
+        @application_scoped
+        class Flusher:
+            @trigger
+            async def start(self, event: int): ...
+
+            @pre_destroy
+            async def flush(self):
+                entered.set()
+                await released.wait()
+
+        runtime = deploy(Flusher)
+        await runtime.afire(1)
+        closers = [asyncio.create_task(runtime.aclose()) for _ in range(2)]
+        await entered.wait()
+        were_done = [closer.done() for closer in closers]
+        released.set()
+        await asyncio.gather(*closers)
+        return were_done
+
+    assert asyncio.run(asyncio.wait_for(main(), PATIENCE)) == [False, False]
+
+
+def test_observers_can_pass_work_on_to_tasks_and_schedule_the_close():
+    seen, tasks = [], []
+
+    @application_scoped
+    class Relay:
+        @observes
+        async def relay(self, left: int):
+            seen.append(left)
+            tasks.append(asyncio.create_task(runtime.afire(left - 1) if left else runtime.aclose()))
+            await asyncio.sleep(0)
+
+    async def main():
+        await runtime.afire(9)
+        for task in tasks:
+            await task
+
+    runtime = deploy(Relay, limits=Limits(depth=3))
+    asyncio.run(asyncio.wait_for(main(), PATIENCE))
+    assert len(seen) == 10
+    with pytest.raises(RuntimeError, match="closed"):
+        runtime.fire(None)
