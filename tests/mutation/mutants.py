@@ -17,6 +17,7 @@ RULE_KEEPING_MODULES = (
     "_conversation",
     "_decisions",
     "_decorators",
+    "_delivery",
     "_deployment",
     "_errors",
     "_events",

@@ -1,4 +1,6 @@
-"""Values that mislead an engine which tests truth or equality where it should test identity."""
+"""Values that mislead an engine which goes by how they behave, not by what they are."""
+
+from typing import Any
 
 from agentic_tck._checking.samples import Note, Ping, Value
 
@@ -30,6 +32,19 @@ class EqualToAll(Value):
 
     def __eq__(self, other: object) -> bool:
         return True
+
+
+class ComparedByItem(Value):
+    """Like an array, whose comparison gives another array."""
+
+    def __eq__(self, other: object) -> Any:
+        return Undecided()
+
+
+class Tool(Value):
+    """Callable, yet neither a class nor a function."""
+
+    def __call__(self) -> None: ...
 
 
 FALSY: dict[str, object] = {

@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentic_tck._checking.samples import Note, Ping, Receipt, Trouble, UrgentNote
-from agentic_tck._checking.toolkit import Trace, call, check, deployed, fire, impl, raises
+from agentic_tck._checking.toolkit import (
+    Trace,
+    call,
+    check,
+    deployed,
+    expect_that,
+    fire,
+    impl,
+    raises,
+)
 from agentic_tck.suites._odd_values import FALSY, UNTESTABLE, FalsyNote
 from agentic_tck.suites._sketches import (
     LATER_KINDS,
@@ -151,6 +160,18 @@ def details_reach_every_phase_by_their_class_or_a_base(kind: str) -> None:
     earlier = producing("details", "details", name="decide"), action()
     sketch = Sketch(*asking(kind, "own: UrgentNote, base: Note", *earlier), details=details)
     sketch.fire().expect_given(own=details, base=details)
+
+
+@check("DEC-05")
+def details_that_are_a_result_enter_the_state() -> None:
+    details = impl.Result(False, Note("second opinion"))
+    answer = impl.Result(True, details)
+    decide = decision().returning("answer", "impl.Result")
+    phases = asking("outcome", "value: Details | None", decide)
+    got = Sketch(*phases, Details=type(details), answer=answer).fire().trace.only("ask", "value")
+    # The decision's own Result may enter the state too, and would then hide its details.
+    wanted = "the details, or the Result that holds them"
+    expect_that(got is details or got is answer, wanted, got, "what ask() gets for `value`")
 
 
 @check("DEC-05")

@@ -69,6 +69,19 @@ def no_other_agent_is_deployed(other: str) -> None:
     run(joined(SAMPLE, other), "module").expect("subject")
 
 
+@check("DEP-10")
+def a_phase_written_at_the_top_level_is_no_component() -> None:
+    source = """
+        @impl.trigger
+        def start(self, event: Ping) -> None: trace()
+
+        @impl.agent
+        class Sample:
+            start = start
+    """
+    run(source, "module").expect("start")
+
+
 LIBRARY = joined("@impl.application_scoped\nclass Ledger: ...", OTHER)
 
 

@@ -14,7 +14,7 @@ from agentic_tck._checking.toolkit import (
     impl,
     raises,
 )
-from agentic_tck.suites._odd_values import FalsyNote
+from agentic_tck.suites._odd_values import FalsyNote, Tool
 from agentic_tck.suites._sketches import (
     KINDS,
     LATER_KINDS,
@@ -128,7 +128,15 @@ def every_phase_can_take_a_bean(kind: str) -> None:
     expect_instance(sketch, PaperLedger)
 
 
-@check("RES-07", bean={"falsy": FalsyNote("bean"), "dict": {"rate": 3}, "text": "a setting"})
+@check(
+    "RES-07",
+    bean={
+        "falsy": FalsyNote("bean"),
+        "dict": {"rate": 3},
+        "text": "a setting",
+        "callable": Tool(),
+    },
+)
 def any_instance_can_be_a_bean(bean: object) -> None:
     sketch = Sketch(*asking("action", "value: Bean"), Bean=type(bean))
     sketch.fire(bean).expect_given(value=bean)
