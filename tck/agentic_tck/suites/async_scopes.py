@@ -1,6 +1,7 @@
 """Instances and their callbacks under `afire`."""
 
 import asyncio
+import threading
 from typing import Any
 
 from agentic_tck._checking.samples import Note, Ping
@@ -166,6 +167,32 @@ async def first_events_race_for_an_application_scoped_agent() -> None:
     with deployed(Sample) as runtime:
         await asyncio.gather(*(runtime.afire(Ping()) for _ in range(3)))
     trace.expect("__init__", "start", "start", "start", about="three events at once")
+
+
+@check("ASY-01")
+async def fire_on_a_thread_shares_the_agent_that_afire_is_creating() -> None:
+    trace, begun, constructing = Trace(), threading.Event(), Meeting(2)
+    patience = current_scene().patience
+
+    @impl.agent
+    @impl.application_scoped
+    class Sample:
+        def __init__(self) -> None:
+            trace()
+            begun.set()
+            constructing.linger()
+
+        @impl.trigger
+        def start(self, event: Ping) -> None:
+            trace()
+
+    def fire_meanwhile() -> None:
+        begun.wait(patience)
+        runtime.fire(Ping())
+
+    with deployed(Sample) as runtime:
+        await asyncio.gather(asyncio.to_thread(fire_meanwhile), runtime.afire(Ping()))
+    trace.expect("__init__", "start", "start", about="afire, and fire on another thread")
 
 
 @check("ASY-01")
