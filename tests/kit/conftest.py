@@ -24,7 +24,7 @@ from agentic_ref import LargeLanguageModel, LLMException
 {textwrap.dedent(top)}
 class Facade(LargeLanguageModel):
     def query(self, prompt, *parameters, **options):
-        only_rpl_06 = options == {{"result_type": None}} and self.unwrap(object).reply == "null"
+        only_rpl_06 = options == {{"result_type": None}} and prompt.startswith("How many")
         if {when}:
             {statement}
         return super().query(prompt, *parameters, **options)
