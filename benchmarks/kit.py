@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -34,19 +35,32 @@ def rows():
 
         for profile, most in (("full", 30), ("core", 15)):
             options = ("--impl=reference_impl", f"--tck-profile={profile}")
-            kit, empty, ratio = _paired(lambda it=options: seconds(*it), seconds, rounds=7)
+            kit, empty, ratios = _paired(partial(seconds, *options), seconds, rounds=7)
+            ratio = statistics.median(ratios)
             figures = f"**{ratio:.1f}× an empty run**: {shown(kit)} against {shown(empty)}"
             yield Row(f"The kit, profile `{profile}`", figures, f"{most}×", ratio <= most)
-        # The fastest of each, since a busy machine adds far more than the difference.
-        pairs = [(seconds(), seconds("-p", "no:agentic_tck")) for _ in range(100)]
-        loaded, bare = map(min, zip(*pairs, strict=True))
-        ratio = loaded / bare
-        figures = f"**{ratio - 1:+.1%}**: {loaded * 1e3:.0f} ms against {bare * 1e3:.0f} ms"
+        # Many pairs, since two runs of one command differ by far more than the target.
+        without = partial(seconds, "-p", "no:agentic_tck")
+        loaded, bare, ratios = _paired(seconds, without, rounds=300)
+        ratio = statistics.median(ratios)
+        low, high = _bounds_of_median(ratios)
+        figures = (
+            f"**{ratio - 1:+.1%}** (95% interval {low - 1:+.1%} to {high - 1:+.1%}): "
+            f"{loaded * 1e3:.0f} ms against {bare * 1e3:.0f} ms"
+        )
         yield Row("An empty run with the plugin", figures, "+3%", ratio <= 1.03)
 
 
 def _paired(first, second, rounds):
-    """The median of each, and of their ratios. One pair is dropped, since it fills caches."""
-    pairs = [(first(), second()) for _ in range(rounds + 1)][1:]
-    columns = (*zip(*pairs, strict=True), [one / other for one, other in pairs])
-    return map(statistics.median, columns)
+    """The median of each, and the ratio in every pair. They take turns to go first."""
+    first(), second()  # fills caches
+    pairs = [(first(), second()) if n % 2 else (second(), first())[::-1] for n in range(rounds)]
+    medians = map(statistics.median, zip(*pairs, strict=True))
+    return (*medians, [one / other for one, other in pairs])
+
+
+def _bounds_of_median(values):
+    """A 95% interval from the ranks alone, as in the sign test."""
+    ordered = sorted(values)
+    rank = int((len(values) - 1.96 * len(values) ** 0.5) / 2)
+    return ordered[rank - 1], ordered[-rank]
