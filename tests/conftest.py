@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-BYSTANDERS = ("anyio", "langsmith_plugin", "respx")
+BYSTANDERS = ("anyio", "langsmith_plugin", "rerunfailures", "respx", "timeout")
 
 
 @pytest.fixture(scope="session")

@@ -117,3 +117,39 @@ def test_another_owner_keeps_the_short_option(kit, pytester, owner):
     kit(*plugin, "--impl=x").assert_outcomes(passed=1)
     ours = kit(*plugin, "--tck-impl=agentic_ref", "--tck-profile=facade")
     ours.stdout.fnmatch_lines(["conformant: *"])
+
+
+def test_a_leak_found_at_the_end_is_no_error(kit, project, facade):
+    facade("cycle = [open(__file__)]; cycle.append(cycle); kept.append(cycle)", top="kept = []")
+    project.makepyfile(release="def pytest_unconfigure(): __import__('mypkg').kept.clear()")
+    assert kit("--impl=mypkg", "--tck-rule=RPL-06", "-p", "release").ret == 0
+
+
+def test_the_warnings_plugin_may_be_off(kit, project):
+    assert kit(*QUICK, "-p", "no:warnings", "checks").ret == 0
+
+
+@pytest.mark.parametrize(
+    "strictness",
+    ["filterwarnings = error", "addopts = --strict-config", "strict = true", "addopts = -Werror"],
+)
+@pytest.mark.parametrize("workers", [(), ("-n", "1")], ids=["one process", "xdist"])
+def test_a_setting_of_a_conftest_is_no_error(kit, pytester, strictness, workers):
+    pytester.makeini(f"[pytest]\ndatabase = here\n{strictness}")
+    pytester.makeconftest("def pytest_addoption(parser): parser.addini('database', 'where')")
+    assert kit(*QUICK, "--tck-rule=RPL-06", *workers).ret == 0
+
+
+def test_a_marker_of_a_conftest_is_no_error(kit, pytester):
+    pytester.makeini('[pytest]\naddopts = --strict-markers -m "not slow"')
+    pytester.makeconftest(
+        "def pytest_configure(config): config.addinivalue_line('markers', 'slow')"
+    )
+    kit(*QUICK).stdout.fnmatch_lines(["conformant: *"])
+
+
+def test_with_a_path_the_project_stays_strict(kit, project):
+    project.makepyfile(check_typo="import pytest\n@pytest.mark.slwo\ndef test_it(): ...")
+    result = kit(*QUICK, "check_typo.py")
+    assert result.ret == 2
+    result.stdout.fnmatch_lines(["*'slwo' not found in `markers`*"])

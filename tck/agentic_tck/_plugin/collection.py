@@ -1,6 +1,7 @@
 """The checks as pytest items, out of reach of the project's fixtures and file patterns."""
 
 import gc
+import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext
@@ -21,6 +22,9 @@ from agentic_tck._report.model import Run
 
 FINDINGS = "tck_findings"
 """The attribute of a test report that carries findings, from an xdist worker too."""
+
+# A project's `filterwarnings = error` or pytest-timeout limit must not change the verdict.
+_OPT_OUTS = {"filterwarnings": "ignore", "timeout": 0}
 
 
 def node_id(check: Check) -> str:
@@ -90,8 +94,9 @@ class SuiteCollector(pytest.Collector):
     def __init__(self, *, checks: list[Check], collection: Collection, **node: Any) -> None:
         super().__init__(**node)
         self.checks, self.collection = checks, collection
-        # A project's `filterwarnings = error` must not change the verdict.
-        self.add_marker(pytest.mark.filterwarnings("ignore"))
+        registered = {re.split("[(:]", line)[0] for line in self.config.getini("markers")}
+        for name in registered & _OPT_OUTS.keys():
+            self.add_marker(getattr(pytest.mark, name)(_OPT_OUTS[name]))
 
     def collect(self) -> Iterator["CheckItem"]:
         for check in self.checks:
@@ -108,16 +113,20 @@ class CheckItem(pytest.Item):
         self.user_properties.append(("rule", check.rule))
 
     def runtest(self) -> None:
+        # A failure stays, should another plugin run the check again until it passes.
+        self.findings = self.findings or self._run_check()
+        if self.findings:
+            self.collection.last_resort.cancel()  # a debugger may be next
+            pytest.fail(self._account_of(self.findings), pytrace=False)
+
+    def _run_check(self) -> list[Finding]:
         collection = self.collection
         rerun = row("rerun", f"{collection.command} --tck-rule={self.check.rule}")
         collection.last_resort.postpone()
         findings = run_check(
             self.check, collection.implementation, collection.settings, self._show_progress
         )
-        self.findings = [Finding(found.rule, f"{found.message}\n{rerun}") for found in findings]
-        if self.findings:
-            collection.last_resort.cancel()  # a debugger may be next
-            pytest.fail(self._account_of(self.findings), pytrace=False)
+        return [Finding(found.rule, f"{found.message}\n{rerun}") for found in findings]
 
     def _account_of(self, findings: list[Finding]) -> str:
         """What fails the run comes first, since pytest's summary shows only the first line."""

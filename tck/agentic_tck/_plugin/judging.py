@@ -41,10 +41,11 @@ class Judge:
         if check is None:
             return
         findings = [Finding(*found) for found in getattr(report, FINDINGS, ())]
-        if report.failed and not findings:  # a crashed worker, or another plugin's failure
+        # A crashed worker, or another plugin's failure. One that retries renames the outcome.
+        if not (findings or report.passed or report.skipped):
             findings = [Finding(check.rule, printable(report.longreprtext))]
         if findings or hasattr(report, FINDINGS):
-            # The first failure stays, should another plugin run the check again until it passes.
+            # The first failure stays, even if a new worker then passes the check.
             self._findings[check.id] = self._findings.get(check.id) or findings
 
     def pytest_keyboard_interrupt(self) -> None:

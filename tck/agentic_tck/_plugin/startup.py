@@ -1,4 +1,4 @@
-"""Makes `--impl` mean `--tck-impl`, and keeps the project's conftests out of a kit-only run."""
+"""Makes `--impl` mean `--tck-impl`, and keeps the project's set-up out of a kit-only run."""
 
 import os
 import re
@@ -33,9 +33,17 @@ def around_conftests(
     args[:] = _with_long_spelling(parser, args)
     options = parser.parse_known_args(args)
     if options.tck_impl is not None and not options.file_or_dir:
+        _drop_strictness(config)
         for plugin in config.pluginmanager.get_plugins() - earlier_plugins:
             if str(getattr(plugin, "__file__", "")).endswith("conftest.py"):
                 config.pluginmanager.unregister(plugin)
+
+
+def _drop_strictness(config: pytest.Config) -> None:
+    """It is meant for the project's tests, and may count on a conftest's settings and markers."""
+    config._inicache.update(strict_config=False, strict_markers=False)  # there is no public way
+    early_options = config.known_args_namespace
+    early_options.pythonwarnings = [*(early_options.pythonwarnings or ()), "ignore"]
 
 
 def _with_long_spelling(parser: pytest.Parser, args: list[str]) -> list[str]:
