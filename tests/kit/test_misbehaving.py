@@ -183,6 +183,17 @@ def test_a_hypothesis_profile_of_one_example_changes_nothing(facade, judge, pyte
     assert_not_green(run, "not-conformant")
 
 
+@pytest.mark.parametrize(("examples", "is_said"), [(49, True), (50, False)])
+def test_fewer_examples_than_the_default_are_pointed_out(
+    facade, judge, command, pytester, examples, is_said
+):
+    facade()
+    printed = judge(f"--tck-examples={examples}").result.stdout.str()
+    pages = [(pytester.path / "out" / name).read_text() for name in ("report.md", "report.html")]
+    texts = [printed, command("verify", "out").out, *pages]
+    assert [f"was cut to {examples} cases" in text for text in texts] == [is_said] * 4
+
+
 def test_a_report_folder_that_cannot_be_written_is_a_usage_error(kit, facade, pytester):
     facade()
     result = kit("--impl=mypkg", "--tck-report=mypkg.py/out")

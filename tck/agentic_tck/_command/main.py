@@ -12,6 +12,7 @@ from agentic_tck._report.comparison import comparison_html, comparison_markdown
 from agentic_tck._report.files import read_report
 from agentic_tck._report.model import KIT_VERSION
 from agentic_tck._report.verdict import objections_to, rules_left_out, rules_unknown_to
+from agentic_tck._report.wording import remarks_on_size
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -58,6 +59,8 @@ def _verify(options: Namespace) -> int:
         objections.append(f"the report, from kit {report.kit_version}, lacks {unknown}; run again")
     title = f"{report.implementation.title}, profile {report.profile}"
     print(printable(f"{title}: {report.verdict}, {report.tally('MUST')} MUST rules passed"))
+    for remark in remarks_on_size(report):
+        print(remark)
     for objection in objections:
         print(printable(f"not verified: {objection}"))
     if not objections:

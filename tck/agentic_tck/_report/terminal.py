@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 from agentic_tck._report.model import Report, Tally
+from agentic_tck._report.wording import remarks_on_size
 
 _COLOURS = {"conformant": "green", "not-conformant": "red", "incomplete": "yellow"}
 
@@ -35,6 +36,8 @@ def write_summary(report: Report, terminal: pytest.TerminalReporter) -> None:
         bold=True,
         **{_COLOURS[report.verdict]: True},
     )
+    for remark in remarks_on_size(report):
+        terminal.write_line(remark, yellow=True)
     if stale := " ".join(report.stale_known_failures):
         terminal.write_line(f"ERROR: these known failures pass, so remove them: {stale}", red=True)
 

@@ -1,7 +1,8 @@
-"""What the HTML and the Markdown both say, as plain text."""
+"""What several renderings say, as plain text."""
 
 from agentic_tck._catalogue import RULES
 from agentic_tck._checking.explanation import heading_of, printable
+from agentic_tck._checking.scene import Settings
 from agentic_tck._report.model import CheckResult, Report, RuleResult, Tally
 
 DISCLAIMER = (
@@ -47,6 +48,13 @@ def settings_of(report: Report) -> dict[str, str]:
     }
 
 
+def remarks_on_size(report: Report) -> list[str]:
+    if report.examples >= Settings.examples:
+        return []
+    cases = counted(report.examples, "case")
+    return [f"Each generated check was cut to {cases}, from the default {Settings.examples}."]
+
+
 def remarks_on(report: Report) -> list[str]:
     """What the verdict alone would hide. None holds text from the report."""
     remarks = [] if report.finished else [UNFINISHED]
@@ -54,7 +62,7 @@ def remarks_on(report: Report) -> list[str]:
         remarks.append(f"A selection left out checks of {counted(left_out, 'rule')}.")
     if report.strict and (failed := report.tally("SHOULD").counts["failed"]):
         remarks.append(f"The run is strict, so it fails on {counted(failed, 'SHOULD rule')}.")
-    return remarks
+    return remarks + remarks_on_size(report)
 
 
 def rule_text(rule_id: str) -> str:
