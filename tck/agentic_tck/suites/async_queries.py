@@ -17,6 +17,7 @@ from agentic_tck._checking.toolkit import (
     show,
 )
 from agentic_tck.suites._async import SuspendingModel, afire, aquery
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._prompts import (
     TOKEN,
     expect_begins_filled,
@@ -70,6 +71,7 @@ async def aquery_awaits_acomplete_in_a_workflow() -> None:
     case={
         "no-parameter": (" Is {0} {name} { } %s closed?\n", [], []),
         "left-to-right": ("{} then {}{{}}", ["plum", 0, False], ["plum", 0, False]),
+        "many-characters": (MANY_CHARACTERS + TOKEN, [MANY_CHARACTERS], [MANY_CHARACTERS]),
         "one-pass": ("left={} right={}", ["{}", r"\1 $1"], ["{}", r"\1 $1"]),
         "objects": (
             "Check {} on {}",
@@ -83,6 +85,11 @@ async def prompt_is_filled(case: tuple[str, list[object], list[object]]) -> None
     model = SuspendingModel()
     await aquery(model, prompt, *parameters)
     expect_filled(last_request(model), prompt.split(TOKEN), values)
+
+
+@check("ASY-02")
+async def reply_keeps_its_characters() -> None:
+    expect_result(await aquery(SuspendingModel(MANY_CHARACTERS), "What is it?"), MANY_CHARACTERS)
 
 
 @check("ASY-02")

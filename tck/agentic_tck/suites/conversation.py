@@ -4,6 +4,7 @@ from typing import Any
 
 from agentic_tck._checking.samples import Ping, Trouble
 from agentic_tck._checking.toolkit import RecordingModel, check, deployed, fire, impl, raises
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._history import (
     Turn,
     echo,
@@ -30,6 +31,21 @@ def request_holds_every_earlier_exchange(count: int) -> None:
 
     fire(Sample, model=model)
     expect_echoes(model, *prompts)
+
+
+@check("CONV-01")
+def history_keeps_its_characters() -> None:
+    model = RecordingModel(echo)
+
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
+            llm.query(MANY_CHARACTERS)
+            llm.query("And now?")
+
+    fire(Sample, model=model)
+    expect_echoes(model, MANY_CHARACTERS, "And now?")
 
 
 @check("CONV-01")

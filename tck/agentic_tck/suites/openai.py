@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from agentic_tck._checking.toolkit import check, expect, expect_that
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._history import Turn, expect_history
 from agentic_tck.suites._provider import (
     API_KEY,
@@ -25,7 +26,7 @@ from agentic_tck.suites._provider_answers import (
     response,
 )
 
-AWKWARD = '\n  "Crème" \\n 緑茶 \U0001f4e6 &amp; {0}\r\n\t'
+AWKWARD = '\n  "Crème" \\n 緑茶 \U0001f4e6 &amp; {0}' + MANY_CHARACTERS + "\r\n\t"
 
 
 def expect_request(client: Client, *turns: Turn, key: str = API_KEY, model: str = MODEL) -> None:

@@ -4,6 +4,7 @@ from itertools import product
 
 from agentic_tck._checking.samples import Ping
 from agentic_tck._checking.toolkit import RecordingModel, check, deployed, fire, impl, raises
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._prompts import (
     TOKEN,
     expect_filled,
@@ -20,6 +21,7 @@ class Prompt(str): ...
     prompt={
         "short": "Name a fruit.",
         "long": "Name a fruit. " * 5000 + "Now.",
+        "many-characters": MANY_CHARACTERS,
         "str-subclass": Prompt("Name a fruit."),
     },
 )
@@ -49,6 +51,12 @@ def many_tokens_are_filled_left_to_right() -> None:
     # Neither rising nor falling, so that no sorting gives this order.
     parameters = [(place * 7 + 500) % 304 for place in range(1, count + 1)]
     expect_filled(sent(TOKEN.join(pieces), *parameters), pieces, parameters)
+
+
+@check("PH-02")
+def text_around_a_token_keeps_its_characters() -> None:
+    pieces = [MANY_CHARACTERS, MANY_CHARACTERS]
+    expect_filled(sent(TOKEN.join(pieces), 7), pieces, [7])
 
 
 @check("PH-02")

@@ -14,6 +14,7 @@ from agentic_tck._checking.toolkit import (
     raises,
 )
 from agentic_tck.suites._allowances import unsent_if_refused
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._prompts import expect_context, last_request, sent
 
 
@@ -44,6 +45,12 @@ def count_is_checked_on_every_query(parameters: int) -> None:
 @check("PH-05")
 def lone_tuple_is_context() -> None:
     expect_context(sent("Rate this.", ("plum", "fig")), "Rate this.", ["plum", "fig"])
+
+
+@check("PH-05")
+def prompt_and_context_keep_their_characters() -> None:
+    for prompt, context in ((MANY_CHARACTERS, "plum"), ("Rate this.", MANY_CHARACTERS)):
+        expect_context(sent(prompt, context), prompt, context)
 
 
 @check("PH-05")

@@ -13,6 +13,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from agentic_tck._checking.toolkit import RecordingModel, check, fail, query
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._prompts import (
     all_digits,
     any_order,
@@ -39,6 +40,7 @@ SHARED = ["plum"]
     "PH-07",
     samples={
         "long": ["plum " * 5000, list(range(1200))],
+        "many-characters": [MANY_CHARACTERS, {MANY_CHARACTERS: [MANY_CHARACTERS]}],
         "str-subclass": [Label("plum")],
         "tuple": [("plum", 2), ("plum",), ()],
         "dict-subclass": [OrderedDict(b=1, a=2)],

@@ -20,6 +20,7 @@ from agentic_tck._checking.toolkit import (
     raises,
     show,
 )
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._replies import expect_result, read
 
 TYPED_OR_NOT: dict[str, dict[str, object]] = {"untyped": {}, "typed": {"result_type": int}}
@@ -32,6 +33,11 @@ def each_query_returns_its_own_reply() -> None:
         runtime.llm.query("How many?", result_type=int)
         for model.reply in ("7", "8"):
             expect_result(runtime.llm.query("How many?"), model.reply)
+
+
+@check("RPL-01")
+def text_keeps_its_characters() -> None:
+    expect_result(read(MANY_CHARACTERS), MANY_CHARACTERS)
 
 
 @check("RPL-01")

@@ -1,11 +1,12 @@
-"""Numbers that are easy to misread, and a large object."""
+"""Numbers and texts that are easy to misread, and a large object."""
 
 import json
 from dataclasses import dataclass
 from decimal import Decimal
 
 from agentic_tck._checking.toolkit import check
-from agentic_tck.suites._replies import expect_read
+from agentic_tck.suites._characters import MANY_CHARACTERS
+from agentic_tck.suites._replies import Memo, expect_read
 
 
 @check("RPL-02", reply=("0.0", "0.5", "-0.5"))
@@ -27,3 +28,9 @@ class Price:
 @check("RPL-02")
 def a_dataclass_with_a_decimal() -> None:
     expect_read('{"amount": 12.5}', Price, Price(Decimal("12.5")))
+
+
+@check("RPL-02", escaped={"escaped": True, "raw": False})
+def a_string_keeps_its_characters(escaped: bool) -> None:
+    reply = json.dumps({"text": MANY_CHARACTERS}, ensure_ascii=escaped)
+    expect_read(reply, Memo, Memo(MANY_CHARACTERS))

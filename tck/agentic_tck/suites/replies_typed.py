@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from agentic_tck._checking.toolkit import RecordingModel, Request, check, deployed, query
+from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._prompts import TOKEN, expect_begins_filled, expect_context, last_request
 from agentic_tck.suites._replies import (
     Crate,
@@ -41,6 +42,7 @@ def sent_typed(prompt: str, *parameters: object, result_type: type) -> Request:
     result_type={"braces-in-schema": Loose, "str": str},
     case={
         "no-token": ("\n Count {0} { } %s. \n", []),
+        "many-characters": (MANY_CHARACTERS + TOKEN, [MANY_CHARACTERS]),
         "tokens": (" Count {} and {{}} in {}. ", ["{}", [True], {"row": 2}]),
     },
 )

@@ -3,6 +3,7 @@
 from . import (
     api,
     asynchronous,
+    characters,
     conversation,
     decisions,
     deployment,
@@ -23,6 +24,7 @@ __all__ = [
     "Fault",
     "api",
     "asynchronous",
+    "characters",
     "conversation",
     "decisions",
     "deployment",
