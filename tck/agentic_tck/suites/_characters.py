@@ -1,7 +1,7 @@
 """A text that no clean-up leaves as it is. Random texts are too few to hold each character."""
 
 _BLOCKS = (
-    (0x0000, 0x00FF),  # controls, ASCII and Latin-1; in this order they hold no token
+    (0x0000, 0x00FF),  # controls, ASCII and Latin-1
     (0x0300, 0x030F),  # combining marks
     (0x2000, 0x206F),  # odd spaces, dashes, curly quotes and direction marks
     (0xE000, 0xE001),  # private use
@@ -12,4 +12,10 @@ _BLOCKS = (
     (0x1F350, 0x1F351),  # emoji
     (0xE0041, 0xE0042),  # invisible tags
 )
-MANY_CHARACTERS = "".join(chr(code) for first, last in _BLOCKS for code in range(first, last + 1))
+_FORMAT_SYNTAX = "{}%$\\"  # left to PH-03, so that a formatter is charged to that rule alone
+MANY_CHARACTERS = "".join(
+    chr(code)
+    for first, last in _BLOCKS
+    for code in range(first, last + 1)
+    if chr(code) not in _FORMAT_SYNTAX
+)
