@@ -40,7 +40,9 @@ def sql(engine):
     """Outside the pool and never waiting, so it sees only commits and fails on a held lock."""
 
     def run(statement):
-        with closing(sqlite3.connect(engine.url.database, 0, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(engine.url.database, timeout=0, isolation_level=None)
+        ) as connection:
             return connection.execute(statement).fetchall()
 
     return run
