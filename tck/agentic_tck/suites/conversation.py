@@ -17,10 +17,15 @@ from agentic_tck.suites._history import (
 from agentic_tck.suites._prompts import last_request
 
 
-@check("CONV-01", count=[2, 3, 60])
-def request_holds_every_earlier_exchange(count: int) -> None:
+@check(
+    "CONV-01",
+    prompts={
+        **{str(count): [f"question {n}." for n in range(count, 0, -1)] for count in (2, 3, 60)},
+        "many-characters": [MANY_CHARACTERS, f"Again: {MANY_CHARACTERS}", "And now?"],
+    },
+)
+def request_holds_every_earlier_exchange(prompts: list[str]) -> None:
     model = RecordingModel(echo)
-    prompts = [f"question {number}." for number in range(count, 0, -1)]
 
     @impl.agent
     class Sample:
@@ -31,21 +36,6 @@ def request_holds_every_earlier_exchange(count: int) -> None:
 
     fire(Sample, model=model)
     expect_echoes(model, *prompts)
-
-
-@check("CONV-01")
-def history_keeps_its_characters() -> None:
-    model = RecordingModel(echo)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query(MANY_CHARACTERS)
-            llm.query("And now?")
-
-    fire(Sample, model=model)
-    expect_echoes(model, MANY_CHARACTERS, "And now?")
 
 
 @check("CONV-01")

@@ -72,6 +72,14 @@ class DropsEscapeFromHistory(Engine):
         return [message(one["role"], without_colours(one["content"])) for one in earlier]
 
 
+@fault("CONV-01")
+class DropsEscapeFromLaterHistory(Engine):
+    """Keeps the first exchange as it is, and takes the escape character out of later ones."""
+
+    def record(self, history, query, text):
+        super().record(history, query, without_colours(text) if history else text)
+
+
 @fault("ASY-02")
 class DropsEscapeFromAsyncReply(Engine):
     """Takes the terminal's escape character out of what `acomplete` answers."""
