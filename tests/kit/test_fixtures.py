@@ -20,7 +20,8 @@ from agentic_tck._fixtures.replies import Replies
 from agentic_tck._fixtures.result_types import ResultTypes
 from agentic_tck._fixtures.workflows import TraceValue, Workflows
 from agentic_tck._workflows.model import expectation_of
-from agentic_tck.suites import _fixture_prompts, _fixture_workflows, replies_fixtures
+from agentic_tck.suites import _fixture_prompts, _fixture_workflows
+from agentic_tck.suites.replies import fixtures as replies_fixtures
 
 FOLDER = files("agentic_fixtures")
 FORMS = {Prompts: _fixture_prompts, Replies: replies_fixtures, Workflows: _fixture_workflows}

@@ -17,8 +17,8 @@ import agentic_ref
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import Settings
-from agentic_tck.suites import _provider_answers as answers
-from agentic_tck.suites._provider_server import Provider, serving, without_proxies
+from agentic_tck.suites.openai import _provider_answers as answers
+from agentic_tck.suites.openai._provider_server import Provider, serving, without_proxies
 from engines import plain
 
 CHECKS = {check.id: check for check in checks_of(["openai", "async"]) if "OAI" in check.rule}

@@ -27,6 +27,7 @@ class Check:
         return self.body.__name__.startswith("generated_")
 
 
+_FOLDERS = {"async": "asynchronous"}  # a keyword can't name a package
 _registered: dict[str, Check] = {}
 
 
@@ -79,7 +80,6 @@ def checks_of(suite_names: Collection[str]) -> list[Check]:
 
 @cache
 def _import_suite(name: str) -> None:
-    # A long suite is split into modules named `<suite>_<topic>`.
-    for module in pkgutil.iter_modules(suites.__path__):
-        if module.name.partition("_")[0] == name:
-            importlib.import_module(f"{suites.__name__}.{module.name}")
+    folder = importlib.import_module(f"{suites.__name__}.{_FOLDERS.get(name, name)}")
+    for module in pkgutil.iter_modules(folder.__path__, f"{folder.__name__}."):
+        importlib.import_module(module.name)

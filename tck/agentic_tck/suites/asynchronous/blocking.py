@@ -15,9 +15,9 @@ from agentic_tck._checking.toolkit import (
     expect,
     impl,
 )
-from agentic_tck.suites._async import PLAIN, AsyncSketch, afire
-from agentic_tck.suites._async_overlap import TaskMeeting
 from agentic_tck.suites._sketches import KINDS, asking
+from agentic_tck.suites.asynchronous._async import PLAIN, AsyncSketch, afire
+from agentic_tck.suites.asynchronous._async_overlap import TaskMeeting
 
 RUNNING, STALLED = "the loop runs", "the loop is stalled"
 tenant: ContextVar[str] = ContextVar("tenant", default="not set")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from agentic_tck._checking.toolkit import check, expect, expect_that
 from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._history import Turn, expect_history
-from agentic_tck.suites._provider import (
+from agentic_tck.suites.openai._provider import (
     API_KEY,
     MODEL,
     PROMPT,
@@ -16,7 +16,7 @@ from agentic_tck.suites._provider import (
     json_body,
     messages_of,
 )
-from agentic_tck.suites._provider_answers import (
+from agentic_tck.suites.openai._provider_answers import (
     REPLY,
     SUCCESS,
     Answer,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from agentic_tck._checking.toolkit import check, expect, expect_that, impl, raises
-from agentic_tck.suites._provider import (
+from agentic_tck.suites.openai._provider import (
     API_KEY,
     Crate,
     check_both_ways,
@@ -12,7 +12,7 @@ from agentic_tck.suites._provider import (
     side_by_side,
     ways,
 )
-from agentic_tck.suites._provider_answers import (
+from agentic_tck.suites.openai._provider_answers import (
     REPLY,
     SUCCESS,
     Answer,

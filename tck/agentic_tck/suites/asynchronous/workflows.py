@@ -5,7 +5,6 @@ from collections.abc import Generator
 
 from agentic_tck._checking.samples import LoudPing, Note, Ping, Pong, Receipt, UrgentNote, Value
 from agentic_tck._checking.toolkit import InstanceOf, Trace, call, check, impl, program, raises
-from agentic_tck.suites._async import ASYNC, MIXED, STYLES, AsyncSketch, Style, afire, styled
 from agentic_tck.suites._odd_values import FALSY, FalsyNote
 from agentic_tck.suites._sketches import (
     KINDS,
@@ -17,6 +16,15 @@ from agentic_tck.suites._sketches import (
     outcome,
     producing,
     trigger,
+)
+from agentic_tck.suites.asynchronous._async import (
+    ASYNC,
+    MIXED,
+    STYLES,
+    AsyncSketch,
+    Style,
+    afire,
+    styled,
 )
 
 STOPS = {"false": "False", "none": "None", "failed-result": "impl.Result(False, Note())"}

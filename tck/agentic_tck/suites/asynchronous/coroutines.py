@@ -5,8 +5,8 @@ import asyncio
 from agentic_tck._checking.samples import Note, Receipt, Trouble
 from agentic_tck._checking.scene import CheckFailed
 from agentic_tck._checking.toolkit import Call, InstanceOf, call, check, describe, fail
-from agentic_tck.suites._async import PLAIN, AsyncSketch, Style, only_at
 from agentic_tck.suites._sketches import action, decision, handler, outcome, trigger
+from agentic_tck.suites.asynchronous._async import PLAIN, AsyncSketch, Style, only_at
 
 INTERCEPTORS = """
 import functools

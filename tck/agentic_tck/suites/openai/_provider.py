@@ -24,8 +24,14 @@ from agentic_tck._checking.toolkit import (
     shortened,
     show,
 )
-from agentic_tck.suites._provider_answers import REPLY, SUCCESS, Answer, completion
-from agentic_tck.suites._provider_server import HOST, Arrival, Provider, serving, without_proxies
+from agentic_tck.suites.openai._provider_answers import REPLY, SUCCESS, Answer, completion
+from agentic_tck.suites.openai._provider_server import (
+    HOST,
+    Arrival,
+    Provider,
+    serving,
+    without_proxies,
+)
 
 Body = TypeVar("Body", bound=Callable[..., object])
 

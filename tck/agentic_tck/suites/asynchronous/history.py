@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from agentic_tck._checking.samples import Ping, Trouble
 from agentic_tck._checking.toolkit import check, deployed, expect, impl, raises
-from agentic_tck.suites._async import SuspendingModel, afire
 from agentic_tck.suites._history import (
     Turn,
     echo,
@@ -16,6 +15,7 @@ from agentic_tck.suites._history import (
 )
 from agentic_tck.suites._prompts import last_request
 from agentic_tck.suites._scopes import SCOPES, decorator
+from agentic_tck.suites.asynchronous._async import SuspendingModel, afire
 
 
 @check("ASY-02")

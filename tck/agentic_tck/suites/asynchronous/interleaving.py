@@ -13,10 +13,10 @@ from agentic_tck._checking.toolkit import (
     program,
     raises,
 )
-from agentic_tck.suites._async import SuspendingModel, afire
-from agentic_tck.suites._async_overlap import Hold, TaskMeeting
 from agentic_tck.suites._history import echo, expect_echoes, expect_no_mention, request_for
 from agentic_tck.suites._scopes import APPLICATION, SCOPES, decorator, expect_instances
+from agentic_tck.suites.asynchronous._async import SuspendingModel, afire
+from agentic_tck.suites.asynchronous._async_overlap import Hold, TaskMeeting
 
 LABELS = [f"otter-{number}" for number in range(8)]
 

@@ -17,8 +17,8 @@ from agentic_tck._checking.toolkit import (
     impl,
     raises,
 )
-from agentic_tck.suites._async_overlap import Hold
 from agentic_tck.suites._scopes import SCOPES, WORKFLOW, decorator, expect_in_any_order
+from agentic_tck.suites.asynchronous._async_overlap import Hold
 
 PHASES = ["start", "decide", "stumble", "recover", "act", "finish"]
 

@@ -15,7 +15,7 @@ from functools import partial
 from agentic_tck._checking.toolkit import check, current_scene, expect, expect_that, fail
 from agentic_tck.suites._history import Turn, expect_history
 from agentic_tck.suites._prompts import transcript
-from agentic_tck.suites._provider import (
+from agentic_tck.suites.openai._provider import (
     PROMPT,
     Client,
     Crate,
@@ -25,8 +25,8 @@ from agentic_tck.suites._provider import (
     side_by_side,
     ways,
 )
-from agentic_tck.suites._provider_answers import REPLY, SUCCESS, Answer, error, page
-from agentic_tck.suites._provider_server import Arrival
+from agentic_tck.suites.openai._provider_answers import REPLY, SUCCESS, Answer, error, page
+from agentic_tck.suites.openai._provider_server import Arrival
 
 # Longer than the usual first back-off, so that a client which ignores the header comes early.
 PAST_BACK_OFF = 0.8

@@ -4,7 +4,6 @@ from concurrent import futures
 
 from agentic_tck._checking.samples import DeepTrouble, Interruption, Note, OtherTrouble, Trouble
 from agentic_tck._checking.toolkit import InstanceOf, RecordingModel, call, check, impl, raises
-from agentic_tck.suites._async import ASYNC, PLAIN, STYLES, AsyncSketch, Style
 from agentic_tck.suites._failures import (
     AWKWARD_ERRORS,
     ONE_OF_EACH_KIND,
@@ -13,6 +12,7 @@ from agentic_tck.suites._failures import (
     up_to,
 )
 from agentic_tck.suites._sketches import action, handler, outcome, producing, trigger
+from agentic_tck.suites.asynchronous._async import ASYNC, PLAIN, STYLES, AsyncSketch, Style
 
 UNMIXED = {"async": ASYNC, "plain": PLAIN}
 

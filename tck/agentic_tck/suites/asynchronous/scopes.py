@@ -17,7 +17,6 @@ from agentic_tck._checking.toolkit import (
     impl,
     program,
 )
-from agentic_tck.suites._async import ASYNC, STYLES, Style, styled
 from agentic_tck.suites._endings import MAIN_ENDINGS, Ending, agent_that_ends, check_endings
 from agentic_tck.suites._garbage import watching
 from agentic_tck.suites._scopes import (
@@ -30,6 +29,7 @@ from agentic_tck.suites._scopes import (
     expect_in_any_order,
     expect_instances,
 )
+from agentic_tck.suites.asynchronous._async import ASYNC, STYLES, Style, styled
 
 
 async def afire_to_the_end(runtime: Any, ending: Ending) -> None:

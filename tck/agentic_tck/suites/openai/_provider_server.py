@@ -17,7 +17,7 @@ import respx
 from respx.models import AllMockedAssertionError
 
 from agentic_tck._checking.toolkit import current_scene, describe, fail
-from agentic_tck.suites._provider_answers import SUCCESS, Answer, Delivery
+from agentic_tck.suites.openai._provider_answers import SUCCESS, Answer, Delivery
 
 HOST = "127.0.0.1"
 _MOMENT_SECONDS = 0.1

@@ -16,7 +16,6 @@ from agentic_tck._checking.toolkit import (
     shortened,
     show,
 )
-from agentic_tck.suites._async import SuspendingModel, afire, aquery
 from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._prompts import (
     TOKEN,
@@ -27,6 +26,7 @@ from agentic_tck.suites._prompts import (
     last_request,
 )
 from agentic_tck.suites._replies import Crate, Pallet, Size, expect_result
+from agentic_tck.suites.asynchronous._async import SuspendingModel, afire, aquery
 
 TYPED_OR_NOT: dict[str, dict[str, object]] = {"untyped": {}, "typed": {"result_type": int}}
 
