@@ -24,6 +24,7 @@ def explain(check: Check, failure: Failure) -> str:
     case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, failure))
     rows = {
         "case": shortened(case),
+        "only": error.only,
         "about": shortened(error.about),
         "expected": shortened(error.expected, beside=error.got),
         "got": shortened(error.got, beside=error.expected),

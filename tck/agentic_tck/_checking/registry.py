@@ -3,7 +3,7 @@
 import importlib
 import itertools
 import pkgutil
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -21,10 +21,10 @@ class Check:
     body: Callable[..., object]
     case: Mapping[str, object]
     needs: str | None
-
-    @property
-    def is_generated(self) -> bool:
-        return self.body.__name__.startswith("generated_")
+    cases: Callable[[], Sequence[Any]] | None = None
+    """Makes its cases, unless it is hand-written."""
+    is_wide: bool = False
+    """It varies or generates cases, and so may charge a failure to another rule than its own."""
 
 
 _FOLDERS = {"async": "asynchronous"}  # a keyword can't name a package
@@ -46,17 +46,28 @@ def check(
     """
 
     def register(body: Body) -> Body:
-        for combination in itertools.product(*map(_labelled, axes.values())):
-            case = {name: value for name, (_, value) in zip(axes, combination, strict=True)}
-            if only is None or only(**case):
-                labels = ",".join(label for label, _ in combination)
-                check_id = f"{RULES[rule].id}/{body.__name__}" + (f"[{labels}]" if axes else "")
-                if check_id in _registered:
-                    raise ValueError(f"two checks are named {check_id}")
-                _registered[check_id] = Check(check_id, rule, body, case, needs)
+        for check_id, values in combinations(rule, body.__name__, axes, only):
+            add(Check(check_id, rule, body, values, needs))
         return body
 
     return register
+
+
+def add(new: Check) -> None:
+    if new.id in _registered:
+        raise ValueError(f"two checks are named {new.id}")
+    _registered[new.id] = new
+
+
+def combinations(
+    rule: str, name: str, axes: Mapping[str, Any], only: Callable[..., object] | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The id and the values of each check that the axes give."""
+    for combination in itertools.product(*map(_labelled, axes.values())):
+        values = {axis: value for axis, (_, value) in zip(axes, combination, strict=True)}
+        if only is None or only(**values):
+            labels = ",".join(label for label, _ in combination)
+            yield f"{RULES[rule].id}/{name}" + (f"[{labels}]" if axes else ""), values
 
 
 def _labelled(axis: Mapping[str, Any] | Iterable[Any]) -> list[tuple[str, Any]]:
@@ -75,7 +86,7 @@ def checks_of(suite_names: Collection[str]) -> list[Check]:
         for found in _registered.values()
         if SUITE_OF[found.rule] in suite_names and found.needs in (None, *suite_names)
     )
-    return sorted(applicable, key=lambda found: place[found.rule])
+    return sorted(applicable, key=lambda found: (place[found.rule], found.is_wide))
 
 
 @cache

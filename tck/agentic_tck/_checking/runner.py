@@ -55,7 +55,7 @@ def run_check(
             failures = [*scene.failures, scene.failure_from(CheckFailed(limit, "still running"))]
             _abandon(thread, scene)
             break
-        if check.is_generated:
+        if check.is_wide:
             progress(scene.cases_run)
     return [Finding(failure.rule, explain(check, failure)) for failure in failures]
 

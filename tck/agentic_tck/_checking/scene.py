@@ -10,9 +10,15 @@ from agentic_tck._catalogue import SUITES
 class CheckFailed(AssertionError):
     """A difference between the rule and the implementation, both sides already as text."""
 
-    def __init__(self, expected: str, got: str, about: str = "", rule: str | None = None) -> None:
+    def __init__(
+        self, expected: str, got: str, about: str = "", rule: str | None = None, crash: str = ""
+    ) -> None:
         super().__init__(expected, got, about)
         self.expected, self.got, self.about = expected, got, about
+        self.crash = crash
+        """The class of a stray exception, where that is what the difference comes from."""
+        self.only = ""
+        """The variations without which it does not fail."""
         self.rule = rule
         """For a check that spans many rules, the one to charge in place of its own."""
 
@@ -26,6 +32,8 @@ class Settings:
     seed: int = 0
     known_failures: Mapping[str, str] = field(default_factory=dict)
     """Reasons, by rule id or check id."""
+    selected: frozenset[str] | None = None
+    """In a selection, the rules whose failures are asked for."""
     target: str = "mypkg"
     """How generated source imports the implementation: `module` or `module:object`."""
 
@@ -56,6 +64,7 @@ class Scene:
     started: float = field(default_factory=time.monotonic)
     """When the check, or its current generated case, began."""
     cases_run: int = 0
+    has_waited_in_vain: bool = False
     failures: list[Failure] = field(default_factory=list)
 
     def begin_case(self) -> None:

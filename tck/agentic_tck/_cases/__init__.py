@@ -1,0 +1,1 @@
+"""A case as data. Nothing here knows an engine or pytest."""

@@ -1,0 +1,92 @@
+"""What workflow cases and query cases have in common."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from random import Random
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+
+from pydantic import ConfigDict
+
+Kind = Literal["size", "namesakes", "odd objects", "the second time", "spelling"]
+
+
+class Data:
+    """The base of the frozen dataclasses that files and the protocol carry as JSON."""
+
+    __slots__ = ()
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+
+class Undecided(Exception):
+    """The case is malformed, or what must happen in it is left open."""
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise Undecided(reason)
+
+
+class Case(Protocol):
+    family: ClassVar[str]
+    """The name of its package in `_cases`, which has a `FAMILY`, and of its module in a driver."""
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        """The SHOULD rules that it takes as kept. Its failure is never charged to a MUST rule."""
+
+
+class Expectation(Protocol):
+    @property
+    def rules(self) -> frozenset[str]:
+        """Every rule that has a say in it, and so may be charged with its failure."""
+
+
+AnyCase = TypeVar("AnyCase", bound=Case)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first point at which an observation is not what the rules demand."""
+
+    rule: str
+    expected: str
+    got: str
+    about: str = ""
+    crash: str = ""
+    """The class of a stray exception: one that is neither the case's nor the binding's."""
+
+
+@dataclass(frozen=True)
+class Variation(Generic[AnyCase]):
+    """A change to a case. It needs no expectation of its own, since the model gives one."""
+
+    kind: Kind
+    wording: str
+    """Follows "only", as in "with {size} or more exchanges"."""
+    change: Callable[[AnyCase, Random, int], AnyCase]
+    """Takes the case, a source of choices and the size. Raises `Undecided` if it doesn't apply."""
+    size: int = 0
+    """For the kind "size": the size up to which the rules hold."""
+    suits: tuple[str, ...] = ()
+    """For the kind "size", which is costly: prefixes of the rules that meet it in every run."""
+
+
+@dataclass(frozen=True)
+class Family(Generic[AnyCase]):
+    expectation_of: Callable[[AnyCase], Expectation]
+    """The model of the rules. Raises `Undecided`."""
+    compare: Callable[[Any, Any], Difference | None]
+    """Judges an observation, the second argument, by an expectation."""
+    variations: Sequence[Variation[AnyCase]]
+    plainer: Callable[[AnyCase], Iterable[AnyCase]]
+    """A few variants, each without a whole feature that has a rule of its own."""
+    simpler: Callable[[AnyCase], Iterable[AnyCase]]
+    """Every variant that is a step smaller, the big steps first. They may be undecided."""
+    blame: Callable[[AnyCase, Difference], str]
+    """The rule to charge for a case of which no plainer variant fails."""
+
+
+def family_named(name: str) -> Family[Any]:
+    family: Family[Any] = import_module(f"agentic_tck._cases.{name}.family").FAMILY
+    return family

@@ -1,0 +1,1 @@
+"""Python in this process. Each family of cases has a module with `observe` and `source_of`."""
