@@ -13,8 +13,8 @@ from agentic_tck import _impl as impl
 from agentic_tck._checking import samples
 from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.scene import current_scene, show
+from agentic_tck._checking.symptoms import PROGRAM_PREFIX
 
-PROGRAM_PREFIX = "tck_program_"
 _program_numbers = itertools.count()
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Any, NoReturn, Self
 
-from agentic_tck._checking.scene import CheckFailed
+from agentic_tck._checking.scene import CheckFailed, current_scene
+from agentic_tck._checking.symptoms import stray_class_of
 
 _LONGEST_TEXT = 200_000
 _LONGEST_LINE = 300
@@ -66,10 +67,10 @@ def agrees(got: Any, expected: Any) -> bool:
     return bool(got == expected)
 
 
-def fail(expected: str, got: str, about: str = "") -> NoReturn:
+def fail(expected: str, got: str, about: str = "", crash: str = "") -> NoReturn:
     if got == expected:
         got += "  (alike, but another object)"
-    raise CheckFailed(expected, got, about)
+    raise CheckFailed(expected, got, about, crash=crash)
 
 
 def expect(got: object, expected: object, about: str = "") -> None:
@@ -116,5 +117,6 @@ class raises:
             wording = " or ".join(dict.fromkeys(wanted.__name__ for wanted in classes))
         if not fits:
             got = "no exception" if error is None else f"raises {describe(error)}"
-            fail(f"raises {wording}", got, self._about)
+            crash = stray_class_of(error, current_scene().implementation)
+            fail(f"raises {wording}", got, self._about, crash)
         return True

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from agentic_tck._catalogue import RULES, Rule
-from agentic_tck._checking.driving import PROGRAM_PREFIX
 from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.scene import CheckFailed, Failure
+from agentic_tck._checking.symptoms import PROGRAM_PREFIX
 
 _WIDTH = 100
 _LABEL_WIDTH = 10

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from agentic_tck._checking.explanation import explain
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.scene import CheckFailed, Scene, Settings, enter_scene
+from agentic_tck._checking.symptoms import DIFFERENCE
 
 _PROGRESS_SECONDS = 5
 
@@ -21,6 +22,8 @@ class Finding:
 
     rule: str
     message: str
+    symptom: str = DIFFERENCE
+    """Or `TIME_OUT`, or the name of a stray exception's class."""
 
 
 def run_check(
@@ -57,7 +60,7 @@ def run_check(
             break
         if check.is_wide:
             progress(scene.cases_run)
-    return [Finding(failure.rule, explain(check, failure)) for failure in failures]
+    return [Finding(it.rule, explain(check, it), it.symptom) for it in failures]
 
 
 def _abandon(thread: threading.Thread, scene: Scene) -> None:

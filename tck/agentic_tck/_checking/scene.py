@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from agentic_tck._catalogue import SUITES
+from agentic_tck._checking.symptoms import DIFFERENCE, TIME_OUT, stray_class_of
 
 
 class CheckFailed(AssertionError):
@@ -49,6 +50,7 @@ class Failure:
     error: BaseException
     subjects: tuple[type | str, ...]
     last_call: Callable[[], str] | None
+    symptom: str
 
 
 @dataclass
@@ -72,7 +74,16 @@ class Scene:
 
     def failure_from(self, error: BaseException) -> Failure:
         rule = error.rule if isinstance(error, CheckFailed) else None
-        return Failure(rule or self.rule, error, tuple(self.subjects), self.last_call)
+        symptom = self._symptom_of(error)
+        return Failure(rule or self.rule, error, tuple(self.subjects), self.last_call, symptom)
+
+    def _symptom_of(self, error: BaseException) -> str:
+        # Whatever follows a wait that has run out is its consequence.
+        if self.has_waited_in_vain or time.monotonic() - self.started >= self.patience:
+            return TIME_OUT
+        if isinstance(error, CheckFailed):
+            return error.crash or DIFFERENCE
+        return stray_class_of(error, self.implementation) or DIFFERENCE
 
     @property
     def patience(self) -> float:
