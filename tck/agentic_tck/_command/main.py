@@ -55,6 +55,8 @@ def _verify(options: Namespace) -> int:
     objections = objections_to(report)
     if report.finished and (left_out := rules_left_out(report)):
         objections.append(f"a selection left out checks of {left_out[0]} or more; run them all")
+    if report.cut:
+        objections.append("--tck-examples was below the default; run again without it")
     if unknown := " ".join(rules_unknown_to(report)):
         objections.append(f"the report, from kit {report.kit_version}, lacks {unknown}; run again")
     title = f"{report.implementation.title}, profile {report.profile}"

@@ -9,6 +9,7 @@ import pytest
 
 from agentic_tck._catalogue import PROFILES, RULES, SUITE_OF, SUITES, applicable_suites, look_up
 from agentic_tck._checking.registry import checks_of
+from agentic_tck._checking.retired import with_replacements
 from agentic_tck._checking.scene import Settings
 from agentic_tck._plugin.collection import Collection
 from agentic_tck._plugin.hangs import LastResort, StuckThreads
@@ -16,6 +17,7 @@ from agentic_tck._plugin.judging import Judge
 from agentic_tck._plugin.known_failures import read_known_failures
 from agentic_tck._plugin.loading import load, target_of
 from agentic_tck._plugin.reporting import run_of, withdraw_earlier_report
+from agentic_tck._plugin.selection import borrowed_for
 
 IMPLEMENTATION = pytest.StashKey[object]()
 
@@ -53,7 +55,8 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
 
     checks = checks_of(suites)
     chosen = {*chosen_suites, *chosen_rules} or set(suites)
-    selected = [check for check in checks if {check.rule, SUITE_OF[check.rule]} & chosen]
+    rules = frozenset(rule for rule in RULES if {rule, SUITE_OF[rule]} & chosen)
+    selected = [check for check in checks if check.rule in rules]
     run = run_of(options, described)
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         config.args = []
@@ -62,13 +65,21 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
         timeout=options.tck_timeout,
         examples=run.examples,
         seed=run.seed,
-        known_failures=known,
+        known_failures=with_replacements(known),
         target=target_of(options.tck_impl),
     )
-    collection = Collection(selected, implementation, settings, run, _command(config), last_resort)
+    collection = Collection(
+        selected,
+        borrowed_for(rules, checks),
+        implementation,
+        settings,
+        run,
+        _command(config),
+        last_resort,
+    )
     config.pluginmanager.register(collection, "agentic-tck-collection")
     if is_judging:
-        judge = Judge(run, checks, known, _profile_hint(implementation, profile))
+        judge = Judge(run, checks, rules, known, _profile_hint(implementation, profile))
         config.pluginmanager.register(judge, "agentic-tck-judge")
 
 

@@ -6,9 +6,11 @@ import pytest
 
 from agentic_tck._checking.explanation import printable
 from agentic_tck._checking.registry import Check
+from agentic_tck._checking.retired import retirement_of, with_replacements
 from agentic_tck._checking.runner import Finding
-from agentic_tck._plugin.collection import FINDINGS, node_id
+from agentic_tck._plugin.collection import BORROWING, FINDINGS, node_id
 from agentic_tck._plugin.reporting import publish
+from agentic_tck._plugin.selection import Unbroken
 from agentic_tck._report.model import Report, Run
 from agentic_tck._report.terminal import write_summary
 from agentic_tck._report.verdict import build_report, objections_to
@@ -16,12 +18,20 @@ from agentic_tck._report.verdict import build_report, objections_to
 
 class Judge:
     def __init__(
-        self, run: Run, checks: list[Check], known_failures: Mapping[str, str], hint: str
+        self,
+        run: Run,
+        checks: list[Check],
+        selected_rules: Iterable[str],
+        known_failures: Mapping[str, str],
+        hint: str,
     ) -> None:
         self._run, self._known_failures, self._hint = run, known_failures, hint
         self._checks = {node_id(check): check for check in checks}
         self._selected: set[str] = set()
         self._findings: dict[str, list[Finding]] = {}
+        self._unbroken = Unbroken(selected_rules, with_replacements(known_failures))
+        self._borrowed: dict[str, list[Finding]] = {}
+        self._awaits_borrowed = False
         self._interrupted = False
         self._report: Report | None = None
         self._unwritten: str | None = None
@@ -34,13 +44,22 @@ class Judge:
         self._select(ids)
 
     def _select(self, node_ids: Iterable[str]) -> None:
-        self._selected.update(self._checks[key].id for key in node_ids if key in self._checks)
+        for key in node_ids:
+            if key in self._checks:
+                self._selected.add(self._checks[key].id)
+            self._awaits_borrowed |= key == BORROWING
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        found_by = {
+            check_id: [Finding(*found) for found in findings]
+            for check_id, findings in getattr(report, FINDINGS, {}).items()
+        }
+        if report.nodeid == BORROWING and hasattr(report, FINDINGS):
+            self._borrowed, self._awaits_borrowed = self._borrowed or found_by, False
         check = self._checks.get(report.nodeid)
         if check is None:
             return
-        findings = [Finding(*found) for found in getattr(report, FINDINGS, ())]
+        findings = found_by.get(check.id, [])
         # A crashed worker, or another plugin's failure. One that retries renames the outcome.
         if not (findings or report.passed or report.skipped):
             findings = [Finding(check.rule, printable(report.longreprtext))]
@@ -60,7 +79,8 @@ class Judge:
             self._checks.values(),
             self._findings,
             self._known_failures,
-            finished=all_ran and not self._interrupted,
+            finished=all_ran and not (self._interrupted or self._awaits_borrowed),
+            borrowed=self._news_from_borrowed(),
         )
         try:
             publish(self._report, config.option, config.invocation_params.dir)
@@ -71,10 +91,18 @@ class Judge:
         if fails and not session.exitstatus:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
+    def _news_from_borrowed(self) -> dict[str, list[Finding]]:
+        """The same under xdist, where a worker knows only of the failures that it found itself."""
+        for check_id, findings in self._findings.items():
+            self._unbroken.news_in(check_id, findings)
+        return {it: self._unbroken.news_in(it, found) for it, found in self._borrowed.items()}
+
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._report is not None and not terminalreporter.config.option.collectonly:
             write_summary(self._report, terminalreporter)
             if self._hint and self._report.blocking_rules:
                 terminalreporter.write_line(self._hint, yellow=True)
+        for retirement in filter(None, map(retirement_of, self._known_failures)):
+            terminalreporter.write_line(f"WARNING: the known failure {retirement}", yellow=True)
         if self._unwritten:
             terminalreporter.write_line(f"ERROR: {self._unwritten}", red=True)

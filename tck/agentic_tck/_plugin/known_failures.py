@@ -6,6 +6,7 @@ from pathlib import Path
 from agentic_tck._catalogue import RULES, SUITES, look_up
 from agentic_tck._checking.explanation import printable
 from agentic_tck._checking.registry import checks_of
+from agentic_tck._checking.retired import retired_ids
 
 _TABLE = "known-failures"
 _LARGEST_FILE = 1_000_000
@@ -58,5 +59,5 @@ def _spelling_of(name: str) -> str:
     if "/" not in name:
         return rule
     # Of all suites, so that one file serves every profile.
-    ids = [check.id for check in checks_of(SUITES) if check.rule == rule]
+    ids = [check.id for check in checks_of(SUITES) if check.rule == rule] + retired_ids()
     return name if name in ids else look_up(name, ids, "check")

@@ -1,6 +1,7 @@
 """The badge, as an SVG file and as a shields.io endpoint."""
 
 import json
+from functools import cache
 
 from anybadge import Badge  # type: ignore[import-untyped]
 
@@ -17,6 +18,7 @@ def badge_svg(report: Report) -> str:
         default_color=_COLOURS[report.verdict],
         num_value_padding_chars=1,
     )
+    badge.get_text_width = cache(badge.get_text_width)  # slow, and asked dozens of times
     # anybadge numbers its masks by call. Badges of one width can share a mask in one page.
     badge.mask_str = f"agentic-tck-{badge.badge_width}"
     return str(badge).rstrip() + "\n"

@@ -77,6 +77,6 @@ def _contradiction_in(report: Report) -> str | None:
     for rule in report.rules:
         if rule.status != (status_of(rule.checks) if rule.suite in suites else "not-applicable"):
             return f"the status of {rule.id!r} does not follow from its checks"
-    if report.verdict != verdict_of(report.rules, report.finished):
+    if report.verdict != verdict_of(report.rules, report.finished and not report.cut):
         return "the verdict does not follow from the rules"
     return None

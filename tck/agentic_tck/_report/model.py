@@ -75,6 +75,9 @@ class Report(Run, frozen=True):
 
     verdict: Verdict
     finished: bool = Field(description="Whether every selected check ran.")
+    cut: Literal[True] | None = Field(
+        default=None, description="The run had fewer examples than its kit's default."
+    )
     stale_known_failures: tuple[str, ...] = Field(default=(), description="Entries that now pass.")
     rules: tuple[RuleResult, ...]
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from agentic_tck._catalogue import RULES, SUITE_OF, applicable_suites
 from agentic_tck._checking.registry import Check
+from agentic_tck._checking.retired import with_replacements
 from agentic_tck._checking.runner import Finding
+from agentic_tck._checking.scene import Settings
 from agentic_tck._report.model import CheckResult, Report, RuleResult, Run, Status, Verdict
 
 
@@ -15,16 +17,25 @@ def build_report(
     findings: Mapping[str, list[Finding]],
     known_failures: Mapping[str, str],
     finished: bool,
+    borrowed: Mapping[str, list[Finding]] | None = None,
 ) -> Report:
-    """`checks` are all that apply; `findings` has an entry for each one that ran."""
+    """`checks` are all that apply; `findings` has an entry for each one that ran.
+
+    `borrowed` has the findings of those that ran only for a selection of other rules.
+    """
+    reasons, is_cut = with_replacements(known_failures), run.examples < Settings.examples
+    all_findings = {**(borrowed or {}), **findings}
+    passed: set[str] = set()
     results: dict[str, list[CheckResult]] = defaultdict(list)
     for check in checks:
         if check.id not in findings:
             results[check.rule].append(CheckResult(id=check.id, status="not-run"))
         elif not findings[check.id]:
             results[check.rule].append(CheckResult(id=check.id, status="passed"))
-        for found in findings.get(check.id, ()):
-            reason = known_failures.get(check.id) or known_failures.get(found.rule)
+            if not (is_cut and check.is_wide):
+                passed.add(check.id)
+        for found in all_findings.get(check.id, ()):
+            reason = reasons.get(check.id) or reasons.get(found.rule)
             results[found.rule].append(
                 CheckResult(
                     id=check.id,
@@ -44,12 +55,13 @@ def build_report(
         )
         for rule in RULES.values()
     )
-    passed = {rule.id for rule in rules if rule.status == "passed"}
-    passed |= {check_id for check_id, found in findings.items() if not found}
+    if not is_cut:  # or else a known failure may hide in the examples that were left out
+        passed |= {rule.id for rule in rules if rule.status == "passed"}
     return Report(
         **dict(run),
-        verdict=verdict_of(rules, finished),
+        verdict=verdict_of(rules, finished and not is_cut),
         finished=finished,
+        cut=True if is_cut else None,
         stale_known_failures=tuple(entry for entry in known_failures if entry in passed),
         rules=rules,
     )
@@ -66,11 +78,11 @@ def status_of(results: Iterable[CheckResult]) -> Status:
     return next((status for status in worst_first if status in statuses), "not-run")
 
 
-def verdict_of(rules: Iterable[RuleResult], finished: bool) -> Verdict:
+def verdict_of(rules: Iterable[RuleResult], is_whole: bool) -> Verdict:
     deciding = [rule for rule in rules if rule.level == "MUST"]
     if any(rule.is_broken for rule in deciding):
         return "not-conformant"
-    if not finished or any(rule.status == "not-run" for rule in deciding):
+    if not is_whole or any(rule.status == "not-run" for rule in deciding):
         return "incomplete"
     return "conformant"
 
