@@ -3,13 +3,19 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: conformance test mutation bench stress lint docs reports lock
+# Without bytecode, each new process compiles the kit and has pytest rewrite its plugins again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: conformance test sweep mutation bench stress lint docs reports lock
 
 conformance: $(VENV)/.ready
 	$(BIN)/pytest --impl=reference_impl --tck-strict -q
 
 test: $(VENV)/.ready
-	$(BIN)/pytest -n auto -q
+	$(BIN)/pytest -n auto --dist worksteal -q -m "not sweep"
+
+sweep: $(VENV)/.ready
+	$(BIN)/pytest -n auto --dist worksteal -q -m sweep
 
 mutation: $(VENV)/.ready
 	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements/mutation.lock

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import textwrap
 from types import SimpleNamespace
 
@@ -71,17 +69,8 @@ def published(pytester, command):
 def judge(kit, published):
     """Runs the facade profile on `mypkg`, with a report."""
 
-    def run(*arguments):
-        result = kit(*FACADE, *arguments)
+    def run(*arguments, fresh=False):
+        result = kit(*FACADE, *arguments, fresh=fresh)
         return SimpleNamespace(status=result.ret, result=result, **vars(published()))
 
     return run
-
-
-@pytest.fixture(scope="session")
-def green_report(tmp_path_factory):
-    """The folder of a conformant run."""
-    folder = tmp_path_factory.mktemp("green")
-    options = ["--impl=agentic_ref", "--tck-profile=facade", "--tck-report=out", "--junitxml=j.xml"]
-    subprocess.run([sys.executable, "-m", "pytest", *options], cwd=folder, check=True, timeout=240)
-    return folder / "out"

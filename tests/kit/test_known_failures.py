@@ -4,8 +4,10 @@ from agentic_tck._catalogue import SUITES
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._plugin.known_failures import read_known_failures
 
-CHECKS = [check.id for check in checks_of(SUITES) if check.rule == "RPL-06"]
+CHECKS = [check.id for check in checks_of(SUITES) if check.rule == "RPL-06" and not check.is_wide]
 LISTED = "--tck-known-failures=known.toml"
+
+pytestmark = pytest.mark.usefixtures("small_kit")
 
 
 @pytest.fixture

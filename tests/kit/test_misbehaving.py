@@ -7,10 +7,29 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("small_kit")
+
 
 @pytest.fixture(autouse=True)
 def earlier_green_report(pytester, green_report):
     shutil.copytree(green_report, pytester.path / "out")
+
+
+@pytest.fixture
+def generated_prompts(small_kit):
+    small_kit("PH-02/generated_prompts")
+
+
+@pytest.fixture
+def short_graces(pytester):
+    """Options that cut the two waits of ten seconds."""
+    pytester.makepyfile(
+        hasty="""
+        from agentic_tck._plugin import hangs, loading
+        hangs._LAST_RESORT_GRACE_SECONDS, loading._SHORTEST_IMPORT_LIMIT = 2, 1
+        """
+    )
+    return "-p", "hasty"
 
 
 def assert_not_green(run, verdict):
@@ -46,13 +65,13 @@ def first(calls=[]):
 @pytest.mark.parametrize("hang", HANGS)
 def test_a_hang_fails_its_check_and_the_run_goes_on(facade, judge, hang):
     facade(HANGS[hang], "only_rpl_06 and first()", HANG_TOOLS)
-    run = judge("--tck-timeout=2")
+    run = judge("--tck-timeout=2", fresh=hang in ("non-daemon", "pool"))  # these delay the exit
     assert_not_green(run, "not-conformant")
     assert (run.status, run.rules_that("failed"), run.rules_that("not-run")) == (1, ["RPL-06"], [])
     run.result.stdout.fnmatch_lines(["expected  an end within 2 s (--tck-timeout)"])
 
 
-def test_a_hang_in_a_generated_case_shows_that_case_unshrunk(facade, judge):
+def test_a_hang_in_a_generated_case_shows_that_case_unshrunk(facade, judge, generated_prompts):
     facade("print('hung'); threading.Event().wait()", "len(parameters) > 3")
     run = judge("--tck-timeout=2", "-k", "generated_prompts", "-s")
     assert_not_green(run, "not-conformant")
@@ -62,20 +81,20 @@ def test_a_hang_in_a_generated_case_shows_that_case_unshrunk(facade, judge):
 
 def test_a_thread_left_running_does_not_block_the_exit(facade, judge):
     facade(top="threading.Thread(target=threading.Event().wait).start()")
-    assert judge().status == 0
+    assert judge(fresh=True).status == 0
 
 
-def test_a_hang_at_import_is_a_usage_error(facade, judge):
+def test_a_hang_at_import_is_a_usage_error(facade, judge, short_graces):
     facade(top="threading.Event().wait()")
-    run = judge("--tck-timeout=1")
+    run = judge("--tck-timeout=1", *short_graces)
     assert_not_green(run, "incomplete")
     assert run.status == 4
     run.result.stderr.fnmatch_lines(["ERROR: can't load the implementation 'mypkg': importing *"])
 
 
-def test_a_hang_that_keeps_the_interpreter_lock_ends_the_process(facade, judge):
+def test_a_hang_that_keeps_the_interpreter_lock_ends_the_process(facade, judge, short_graces):
     facade("__import__('re').match('(a+)+b', 'a' * 200)")
-    run = judge("--tck-timeout=1", "--tck-rule=RPL-06")
+    run = judge("--tck-timeout=1", "--tck-rule=RPL-06", *short_graces)
     assert_not_green(run, "incomplete")
     assert run.status == 1
     run.result.stderr.fnmatch_lines(["Timeout *", '*mypkg.py", line * in query'])
@@ -91,7 +110,7 @@ EXITS = [
 
 
 @pytest.mark.parametrize("statement", EXITS)
-def test_an_exit_or_a_skip_is_a_failure(facade, judge, statement):
+def test_an_exit_or_a_skip_is_a_failure(facade, judge, generated_prompts, statement):
     facade(statement, "len(parameters) > 3")
     run = judge()
     assert_not_green(run, "not-conformant")
@@ -134,7 +153,7 @@ def test_ctrl_c_is_incomplete(kit, facade, published):
     assert_not_green(published(), "incomplete")
 
 
-def test_stopping_at_the_first_failure_leaves_the_rest_not_run(facade, judge):
+def test_stopping_at_the_first_failure_leaves_the_rest_not_run(facade, judge, generated_prompts):
     facade("return ''", "len(parameters) > 3")
     run = judge("-x")
     assert_not_green(run, "not-conformant")
@@ -153,7 +172,7 @@ def test_stopping_at_the_first_failure_leaves_the_rest_not_run(facade, judge):
         (["--no-such-option"], 4),
     ],
 )
-def test_less_than_a_whole_run_is_incomplete(facade, judge, arguments, status):
+def test_less_than_a_whole_run_is_incomplete(facade, judge, generated_prompts, arguments, status):
     facade()
     run = judge(*arguments)
     assert_not_green(run, "incomplete")
@@ -170,7 +189,9 @@ def test_passing_the_last_failures_is_incomplete(facade, judge):
     assert "RPL-06" in run.rules_that("passed")
 
 
-def test_a_hypothesis_profile_of_one_example_changes_nothing(facade, judge, pytester):
+def test_a_hypothesis_profile_of_one_example_changes_nothing(
+    facade, judge, generated_prompts, pytester
+):
     pytester.makepyfile(
         lazy="""
         from hypothesis import Phase, settings
@@ -179,16 +200,19 @@ def test_a_hypothesis_profile_of_one_example_changes_nothing(facade, judge, pyte
         """
     )
     facade("return ''", "len(parameters) > 3")
-    run = judge("-p", "lazy", "--hypothesis-profile=lazy", "-k", "generated_prompts")
+    run = judge("-p", "lazy", "--hypothesis-profile=lazy", "-k", "generated_prompts", fresh=True)
     assert_not_green(run, "not-conformant")
 
 
 @pytest.mark.parametrize(("examples", "is_said"), [(49, True), (50, False)])
-def test_fewer_examples_than_the_default_are_pointed_out(
+def test_fewer_examples_than_the_default_are_incomplete_and_pointed_out(
     facade, judge, command, pytester, examples, is_said
 ):
     facade()
-    printed = judge(f"--tck-examples={examples}").result.stdout.str()
+    run = judge(f"--tck-examples={examples}")
+    assert (run.status, run.verdict) == (0, "incomplete" if is_said else "conformant")
+    assert (run.is_green, run.verifies) == (not is_said, not is_said)
+    printed = run.result.stdout.str()
     pages = [(pytester.path / "out" / name).read_text() for name in ("report.md", "report.html")]
     texts = [printed, command("verify", "out").out, *pages]
     assert [f"was cut to {examples} cases" in text for text in texts] == [is_said] * 4

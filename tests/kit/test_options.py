@@ -4,6 +4,8 @@ import pytest
 
 ADAPTER = "from agentic_ref import *\n"
 
+pytestmark = pytest.mark.usefixtures("small_kit")
+
 
 @pytest.mark.parametrize(
     "arguments",

@@ -6,24 +6,24 @@ ONCE = "only_rpl_06 and not os.path.exists('done') and not open('done', 'w').clo
 
 
 @pytest.fixture(autouse=True)
-def other_plugins(kit, monkeypatch):
-    monkeypatch.delenv("PYTEST_ADDOPTS")
+def other_plugins(kit, small_kit, monkeypatch):
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:langsmith_plugin")  # slow, and no part of this
 
 
 def test_a_failure_is_not_retried_away(facade, judge):
     facade("return ''", ONCE)
-    run = judge("--reruns=2")
+    run = judge("--reruns=2", fresh=True)
     assert (run.status, run.verdict, run.rules_that("failed")) == (1, "not-conformant", ["RPL-06"])
     run.result.stdout.fnmatch_lines(["expected  raises ValueError", "FAILED *RPL-06*"])
 
 
 def test_a_crash_is_not_retried_away(facade, judge):
     facade("os._exit(0)", ONCE)
-    run = judge("--reruns=2", "-n", "1")
+    run = judge("--reruns=2", "-n", "1", fresh=True)
     assert (run.status, run.verdict, run.rules_that("failed")) == (1, "not-conformant", ["RPL-06"])
 
 
 def test_a_limit_for_the_projects_tests_is_not_one_for_checks(facade, judge):
     facade("threading.Event().wait(0.5)", ONCE)
-    run = judge("--timeout=0.1")
+    run = judge("--timeout=0.1", fresh=True)
     assert (run.status, run.verdict) == (0, "conformant")

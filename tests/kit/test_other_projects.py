@@ -4,6 +4,8 @@ import pytest
 
 QUICK = ("--impl=reference_impl", "--tck-profile=facade")
 
+pytestmark = pytest.mark.usefixtures("small_kit")
+
 
 @pytest.fixture
 def project(pytester):
@@ -30,21 +32,26 @@ def project(pytester):
     return pytester
 
 
+@pytest.mark.parametrize("size", ["small", pytest.param("whole", marks=pytest.mark.sweep)])
 @pytest.mark.parametrize("workers", [(), ("-n", "2")], ids=["one process", "xdist"])
-def test_the_whole_kit_runs_and_nothing_of_the_project(kit, project, workers):
-    result = kit("--impl=reference_impl", "--tck-strict", *workers)
+def test_the_kit_runs_and_nothing_of_the_project(kit, small_kit, project, workers, size):
+    if size == "whole":
+        small_kit(".")
+    result = kit("--impl=reference_impl", "--tck-strict", *workers, fresh=size == "whole")
     assert result.ret == 0
     result.stdout.fnmatch_lines(["conformant: *"])
     assert result.parseoutcomes().keys() == {"passed"}
     assert not (project.path / "conftest-ran").exists()
 
 
-def test_without_the_option_the_projects_run_is_unchanged(kit, project):
-    with_plugin, without = kit("-qq"), kit("-qq", "-p", "no:agentic_tck")
+def test_without_the_option_the_projects_run_is_unchanged(kit, project, monkeypatch):
+    monkeypatch.delenv("PYTEST_PLUGINS")
+    with_plugin, without = kit("-qq", fresh=True), kit("-qq", "-p", "no:agentic_tck", fresh=True)
     assert (with_plugin.ret, with_plugin.outlines) == (0, without.outlines)
 
 
-def test_without_the_option_nothing_heavy_is_imported(kit, pytester):
+def test_without_the_option_nothing_heavy_is_imported(kit, pytester, monkeypatch):
+    monkeypatch.delenv("PYTEST_PLUGINS")
     pytester.makepyfile("""
         import sys
         def test_it():
@@ -52,7 +59,7 @@ def test_without_the_option_nothing_heavy_is_imported(kit, pytester):
             assert ours == {"agentic_tck", "agentic_tck.plugin"}
             assert "pydantic" not in sys.modules
     """)
-    kit().assert_outcomes(passed=1)
+    kit(fresh=True).assert_outcomes(passed=1)
 
 
 def test_with_a_path_the_projects_fixtures_still_miss_the_checks(kit, project):
@@ -122,7 +129,7 @@ def test_another_owner_keeps_the_short_option(kit, pytester, owner):
 def test_a_leak_found_at_the_end_is_no_error(kit, project, facade):
     facade("cycle = [open(__file__)]; cycle.append(cycle); kept.append(cycle)", top="kept = []")
     project.makepyfile(release="def pytest_unconfigure(): __import__('mypkg').kept.clear()")
-    assert kit("--impl=mypkg", "--tck-rule=RPL-06", "-p", "release").ret == 0
+    assert kit("--impl=mypkg", "--tck-rule=RPL-06", "-p", "release", fresh=True).ret == 0
 
 
 def test_the_warnings_plugin_may_be_off(kit, project):

@@ -18,7 +18,8 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
 
 
-def test_the_five_files_are_the_same_under_two_workers(facade, judge, pytester):
+def test_the_five_files_are_the_same_under_two_workers(facade, judge, small_kit, pytester):
+    small_kit("PH-02/generated_prompts")
     facade("raise KeyError('<script>|\\x1b[31m\\udc00')", "len(parameters) > 3")
     assert judge().verdict == "not-conformant"
     alone = contents(pytester.path / "out")

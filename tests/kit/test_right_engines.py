@@ -7,6 +7,8 @@ import pytest
 from agentic_tck._catalogue import RULES
 from engines.minimal import BROKEN
 
+pytestmark = pytest.mark.sweep
+
 
 @pytest.mark.parametrize("engine", ["plain", "contrary"])
 def test_an_engine_that_keeps_every_rule_is_strictly_conformant(kit, engine):

@@ -23,7 +23,7 @@ def names_asked_for(folder):
 
 
 @pytest.mark.parametrize("profile", PROFILES)
-def test_the_next_command_runs_and_says_what_is_missing(kit, pytester, profile):
+def test_the_next_command_runs_and_says_what_is_missing(kit, small_kit, pytester, profile):
     program, *arguments = shlex.split(write_starter(Path(), profile).partition("next: ")[2])
     result = kit(*arguments)
     assert (program, result.ret) == ("pytest", 1)

@@ -28,13 +28,17 @@ def altered_engine(pytester, root):
     return alter
 
 
-def test_an_empty_module_is_not_conformant(kit, pytester):
+@pytest.mark.parametrize("size", ["small", pytest.param("whole", marks=pytest.mark.sweep)])
+def test_an_empty_module_is_not_conformant(kit, small_kit, pytester, size):
+    if size == "whole":
+        small_kit(".")
     pytester.makepyfile(empty="")
     result = kit("--impl=empty", "--tb=no", "-qrN")
     assert result.ret == 1
     result.stdout.fnmatch_lines(["not-conformant: 0/105 MUST and 0/28 SHOULD rules passed"])
 
 
+@pytest.mark.sweep
 def test_a_fire_that_does_nothing_passes_no_workflow_rule(kit, pytester):
     pytester.makepyfile(
         idle="""
@@ -49,7 +53,8 @@ def test_a_fire_that_does_nothing_passes_no_workflow_rule(kit, pytester):
     result.stdout.fnmatch_lines(["not-conformant: *"])
 
 
-def test_a_missing_name_fails_only_the_rules_that_need_it(kit, pytester):
+def test_a_missing_name_fails_only_the_rules_that_need_it(kit, small_kit, pytester):
+    small_kit(r"(DEC|FLOW)-\d+/(?!varied|generated)")
     pytester.makepyfile(partial="from agentic_ref import *\ndel priority")
     result = kit("--impl=partial", "--tck-suite=decisions", "--tck-suite=lifecycle")
     result.stdout.fnmatch_lines(["expected  the implementation exports `priority`"])
@@ -83,7 +88,10 @@ def test_an_engine_that_picks_handlers_as_declared_fails_on_that(
     assert printed(result, "= agentic-tck:") == snapshot(name="table")
 
 
-def test_a_should_failure_is_shown_and_fails_only_a_strict_run(kit, altered_engine, snapshot):
+def test_a_should_failure_is_shown_and_fails_only_a_strict_run(
+    kit, small_kit, altered_engine, snapshot
+):
+    small_kit("PH-13")
     altered_engine("_placeholders", "ensure_ascii=False", "ensure_ascii=True")
     lenient = kit("--impl=mypkg", "--tck-profile=facade")
     strict = kit("--impl=mypkg", "--tck-profile=facade", "--tck-strict")
@@ -99,7 +107,7 @@ def test_a_crash_names_the_implementations_frame_and_none_of_the_kits(kit, pytes
     assert printed(result, "_ RPL-06/") == snapshot
 
 
-def test_a_bare_facade_attaches_in_a_few_lines(kit, pytester):
+def test_a_bare_facade_attaches_in_a_few_lines(kit, small_kit, pytester):
     pytester.makepyfile(
         adapter="""
         from types import SimpleNamespace
@@ -117,7 +125,7 @@ def test_a_bare_facade_attaches_in_a_few_lines(kit, pytester):
     result.stdout.fnmatch_lines(["conformant: 18/18 MUST and 6/6 SHOULD rules passed"])
 
 
-def test_a_check_that_another_plugin_skips_makes_the_run_incomplete(kit, pytester):
+def test_a_check_that_another_plugin_skips_makes_the_run_incomplete(kit, small_kit, pytester):
     pytester.makepyfile(
         skipper="""
         def pytest_collection_modifyitems(items):

@@ -109,9 +109,7 @@ def files_in(folder):
 
 
 @pytest.fixture
-def job(kit, pytester, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTEST_ADDOPTS", f"{os.environ['PYTEST_ADDOPTS']} --tck-examples=2")
-
+def job(kit, small_kit, pytester, tmp_path):
     def run(implementation, python_folder=None, **inputs):
         inputs = {name.replace("_", "-"): value for name, value in inputs.items()}
         inputs = {"implementation": implementation, "profile": "facade", **inputs}
@@ -134,16 +132,6 @@ def test_a_conformant_engine_passes_with_a_summary_and_a_badge(job, pytester, tm
     assert done.summary == done.uploaded["report.md"].decode()
     assert files_in(pytester.path / folder) == done.uploaded
     assert not (pytester.path / "run").exists()
-
-
-@pytest.fixture(scope="module")
-def green_report(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("green")
-    options = ["--impl=reference_impl", "--tck-profile=facade", "--tck-report=report"]
-    environment = {name: it for name, it in os.environ.items() if not name.startswith("PYTEST")}
-    subprocess.run([sys.executable, "-m", "pytest", *options], cwd=folder, env=environment)
-    assert json.loads((folder / "report/report.json").read_bytes())["verdict"] == "conformant"
-    return folder / "report"
 
 
 @pytest.fixture

@@ -43,7 +43,8 @@ my_model = SimpleNamespace(complete=lambda messages, schema: '{"level": "low"}')
     assert namespace["Ledger"].paid == ["A-17"]
 
 
-def test_the_readme_shows_the_real_closing_table(kit):
+def test_the_readme_shows_the_real_closing_table(kit, small_kit):
+    """`make conformance` shows that the remaining checks pass too."""
     table = next(block for block in blocks(ROOT / "README.md", "text") if "SHOULD" in block)
     kit("--impl=reference_impl", "-q").stdout.fnmatch_lines(
         table.splitlines()[1:], consecutive=True

@@ -29,5 +29,6 @@ def test_nothing_crosses_between_workflows_unless_they_share(run, monkeypatch):
         run()
 
 
+@pytest.mark.sweep
 def test_shuffled_runs_of_the_kit_agree():
     assert kit.same_statuses(2, "core").endswith("all conformant")

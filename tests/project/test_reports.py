@@ -20,6 +20,7 @@ def published(root):
     return files_in(root / "reports")
 
 
+@pytest.mark.sweep
 def test_every_run_verifies_and_the_reports_are_current(published, tmp_path):
     """One test, so that the runs are made once however many workers there are."""
     objections = make_reports(tmp_path)
