@@ -60,7 +60,7 @@ class ResolutionIsDeploymentError(Engine):
         pass
 
 
-@fault("API-03")
+@fault("API-03", shows_as=TypeError)
 class LLMExceptionNeedsStatus(Engine):
     """Has an LLMException that can't be built from a text alone."""
 
@@ -101,6 +101,6 @@ class ListsBeansAsAgents(Engine):
         ]
 
 
-@fault("API-05")
+@fault("API-05", shows_as=TypeError)
 class OnlyRuntimeConstructsAgents(ManagedAgents, Engine):
     """Keeps a unit test from constructing an agent."""

@@ -128,7 +128,7 @@ class NoneProceeds(Engine):
             super().accept_decision(workflow, phase, value)
 
 
-@fault("DEC-07")
+@fault("DEC-07", shows_as=TypeError)
 class NoneFromBoolDecisionFails(Engine):
     """Raises TypeError for None from a decision annotated `-> bool`."""
 

@@ -223,7 +223,7 @@ class AcceptsUnannotatedParameter(Engine):
         return object
 
 
-@fault("DEP-11")
+@fault("DEP-11", shows_as=NameError)
 class LeaksNameError(Engine):
     """Lets the NameError of an undefined annotation out."""
 

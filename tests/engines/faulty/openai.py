@@ -1,5 +1,5 @@
 from ..plain import Engine
-from .registry import fault
+from .registry import TIME_OUT, fault
 
 
 @fault("OAI-01")
@@ -34,7 +34,7 @@ class ReadsLastChoice(Engine):
         return choices[-1]
 
 
-@fault("OAI-02")
+@fault("OAI-02", shows_as=TIME_OUT)
 class IgnoresTimeout(Engine):
     """Waits its own ten seconds, whatever `timeout` says."""
 

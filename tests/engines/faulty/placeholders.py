@@ -246,7 +246,7 @@ class WritesUnknownObjectsAsText(Engine):
         return str(value)
 
 
-@fault("PH-10")
+@fault("PH-10", shows_as=RecursionError)
 class OverflowsOnCircularParameter(Engine):
     """Lets a RecursionError out for a list that holds itself."""
 
@@ -254,7 +254,7 @@ class OverflowsOnCircularParameter(Engine):
         raise RecursionError("maximum recursion depth exceeded")
 
 
-@fault("PH-10")
+@fault("PH-10", shows_as=TypeError)
 class RefusesPromptWithTypeError(Engine):
     """Raises TypeError for a prompt that is not a str."""
 

@@ -138,7 +138,7 @@ class LeaksModelsValueError(Engine):
         return super().model_failed(error)
 
 
-@fault("RPL-05")
+@fault("RPL-05", shows_as=RuntimeError)
 class RuntimeErrorWithoutModel(Engine):
     """Raises RuntimeError for a query on a runtime with no model."""
 

@@ -324,7 +324,7 @@ class UnionTriesClassesInTurn(Engine):
         return MISSING
 
 
-@fault("RES-13")
+@fault("RES-13", shows_as=TypeError)
 class IgnoresKeywordOnlyParameters(Engine):
     """Passes nothing for a phase's keyword-only parameters."""
 

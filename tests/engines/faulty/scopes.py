@@ -5,7 +5,7 @@ import threading
 
 from ..plain import Engine
 from ..plain.records import Store
-from .registry import fault
+from .registry import TIME_OUT, fault
 
 
 @fault("SCO-01")
@@ -122,7 +122,7 @@ class StateSurvivesFailure(Engine):
         super().begin(workflow)
 
 
-@fault("SCO-05")
+@fault("SCO-05", shows_as=TIME_OUT)
 class RunsOneWorkflowAtATime(Engine):
     """Holds a lock on the runtime for the whole of a fire."""
 
@@ -159,7 +159,7 @@ class ConstructorDefaultBeatsBean(Engine):
         return super().constructor_argument(runtime, workflow, parameter)
 
 
-@fault("SCO-06")
+@fault("SCO-06", shows_as=TypeError)
 class IgnoresInheritedConstructor(Engine):
     """Injects only into a constructor that the class itself defines."""
 
@@ -177,7 +177,7 @@ class NoEventsInConstructors(Engine):
         return super().constructor_argument(runtime, workflow, parameter)
 
 
-@fault("SCO-06")
+@fault("SCO-06", shows_as=TypeError)
 class IgnoresDataclassConstructor(Engine):
     """Passes nothing to the constructor that `dataclass` generated."""
 
