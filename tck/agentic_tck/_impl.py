@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     class ConstraintViolationException(Exception): ...
 
 
-class _Missing(CheckFailed, AttributeError):
+class Missing(CheckFailed, AttributeError):
     """An `AttributeError` too, for an engine that probes the members of a deployed module."""
 
 
@@ -43,4 +43,4 @@ def __getattr__(name: str) -> Any:
     try:
         return getattr(current_scene().implementation, name)
     except AttributeError:
-        raise _Missing(f"the implementation exports `{name}`", "no such name") from None
+        raise Missing(f"the implementation exports `{name}`", "no such name") from None

@@ -8,6 +8,9 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import ConfigDict
 
+EVERYWHERE = frozenset({"EVT-01", "FLOW-01", "FLOW-02", "FLOW-03", "FLOW-06"})
+"""No workflow can do without these rules, so a profile without their suites leans on them too."""
+
 Kind = Literal["size", "namesakes", "odd objects", "the second time", "spelling"]
 
 

@@ -57,16 +57,26 @@ def program(source: str, shown_as: str = "", /, **names: object) -> Iterator[Mod
     """
     source = textwrap.dedent(source).strip("\n") + "\n"
     show(shown_as or source)
-    module = ModuleType(f"{PROGRAM_PREFIX}{next(_program_numbers)}")
-    path = module.__file__ = f"{module.__name__}.py"
     classes = {name: cls for name, cls in vars(samples).items() if isinstance(cls, type)}
-    vars(module).update(classes, impl=impl, **names)
+    with blank_module(**{**classes, "impl": impl, **names}) as module:
+        run_in(module, source)
+        yield module
+
+
+@contextmanager
+def blank_module(**names: object) -> Iterator[ModuleType]:
+    module = ModuleType(f"{PROGRAM_PREFIX}{next(_program_numbers)}")
+    vars(module).update(names, __file__=f"{module.__name__}.py")
     # An implementation may look up a class's module, or read a method's source.
     sys.modules[module.__name__] = module
-    linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
     try:
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         yield module
     finally:
         del sys.modules[module.__name__]
-        linecache.cache.pop(path, None)
+        linecache.cache.pop(f"{module.__name__}.py", None)
+
+
+def run_in(module: ModuleType, source: str) -> None:
+    path = f"{module.__name__}.py"
+    linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))

@@ -5,11 +5,19 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
-from agentic_tck._cases.family import Case, Difference, Expectation, Family, family_named
+from agentic_tck._cases.family import (
+    EVERYWHERE,
+    Case,
+    Difference,
+    Expectation,
+    Family,
+    family_named,
+)
 from agentic_tck._cases.reduction import Reduction
 from agentic_tck._cases.trials import Sampler, Trial
 from agentic_tck._catalogue import RULES, SUITE_OF
 from agentic_tck._checking.scene import CheckFailed, Scene, current_scene, show
+from agentic_tck._impl import Missing
 
 
 def expect_agreement(case: Case) -> None:
@@ -21,13 +29,13 @@ def expect_agreement(case: Case) -> None:
 
 def sampler_for(family: Family[Any]) -> Sampler:
     suites = current_scene().settings.suites
-    return Sampler(family, frozenset(rule for rule in RULES if SUITE_OF[rule] in suites))
+    return Sampler(family, EVERYWHERE | {rule for rule in RULES if SUITE_OF[rule] in suites})
 
 
 def search(trials: Iterable[Trial]) -> None:
     """Up to the first new failure of a MUST rule. No other failure hides what comes after it."""
     scene = current_scene()
-    selected = scene.settings.selected
+    selected, missing = scene.settings.selected, None
     for trial in trials:
         if selected is not None and not selected & {scene.rule, *trial.expectation.rules}:
             continue
@@ -38,6 +46,10 @@ def search(trials: Iterable[Trial]) -> None:
                 return
         except _Enough:
             return
+        except Missing as name:  # it fails the stored cases of the rules that need the name
+            missing = name
+    if missing and not scene.cases_run:
+        raise missing
 
 
 class _Enough(Exception):
@@ -54,7 +66,9 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
 
     def charged() -> str:
         # A selection finds a failure again by the rules of the trial as it was first made.
-        return reduction.rule if reduction.rule in trial.expectation.rules else scene.rule
+        rule = reduction.rule
+        can_be_found = rule in trial.expectation.rules and SUITE_OF[rule] in settings.suites
+        return rule if can_be_found else scene.rule
 
     sampler = sampler_for(family_named(trial.case.family))
     reduction = Reduction(

@@ -1,0 +1,1 @@
+"""Agents as data, and the trace that the rules demand of them."""

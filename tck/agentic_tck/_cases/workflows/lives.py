@@ -1,0 +1,133 @@
+"""Judges the records that have no one place: construction, the callbacks and collection."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from agentic_tck._cases.family import Difference
+from agentic_tck._cases.workflows.trace import (
+    CALLBACKS,
+    CONSTRUCTED,
+    FLOATING,
+    Expectation,
+    Life,
+    Observation,
+    Record,
+    Seen,
+)
+from agentic_tck._cases.workflows.wording import of_seen
+
+Owners = Mapping[int | None, int]
+
+
+def difference_in_lives(
+    expectation: Expectation,
+    seen: Observation,
+    owners: Owners,
+    agreed: Sequence[tuple[int, Record]],
+) -> Difference | None:
+    """For an observation whose other records, `agreed` with their places, are right."""
+    for noted in seen.records:
+        alive = [
+            it for it in noted.values if noted.name == "alive" and owners.get(it.serial, 0) > 0
+        ]
+        if alive:
+            got = f"still alive: {', '.join(map(of_seen, alive))}"
+            return Difference("SCO-10", "all of an ended workflow can be collected", got)
+    return next(_Lives(expectation, seen, owners, agreed).differences(), None)
+
+
+class _Lives:
+    def __init__(
+        self,
+        expectation: Expectation,
+        seen: Observation,
+        owners: Owners,
+        agreed: Sequence[tuple[int, Record]],
+    ) -> None:
+        self._expectation, self._owners, self._records = expectation, owners, seen.records
+        self._instances: dict[int | None, Seen] = {}
+        self._calls: dict[tuple[int | None, str], list[int]] = defaultdict(list)
+        self._first_use: dict[int | None, int] = {}
+        self._closings: list[tuple[int, range]] = []
+        self._last_phase = {
+            record.workflow: place for place, record in sorted(agreed, key=lambda it: it[0])
+        }
+        self._end = {workflow: place for place, record in agreed for workflow in record.ends}
+        opened = 0
+        for place, noted in enumerate(seen.records):
+            if noted.name in FLOATING and noted.by:
+                self._instances.setdefault(noted.by.serial, noted.by)
+                self._calls[noted.by.serial, noted.name].append(place)
+            elif noted.name == "closing":
+                opened = place
+            elif noted.name == "closed" and isinstance(number := noted.values[0].literal, int):
+                if all(number != earlier for earlier, _ in self._closings):
+                    self._closings.append((number, range(opened, place)))
+            for used in (*noted.values, *[noted.by] * (noted.name not in FLOATING)):
+                if used and noted.name != "alive":
+                    self._first_use.setdefault(used.serial, place)
+
+    def differences(self) -> Iterator[Difference]:
+        for serial, instance in self._instances.items():
+            life = self._expectation.lives.get((instance.types or ("",))[0])
+            constructions = len(self._calls[serial, CONSTRUCTED])
+            if life and constructions == 1 and not instance.label:
+                yield from self._of_instance(instance, life)
+            else:
+                wanted = "callbacks only on an instance that the runtime has made, and made once"
+                got = f"{of_seen(instance)}, whose constructor ran {constructions} times"
+                yield Difference("SCO-07", wanted, got)
+        if "SCO-12" in self._expectation.rules:
+            yield from self._of_order()
+
+    def _of_instance(self, instance: Seen, life: Life) -> Iterator[Difference]:
+        serial, about = instance.serial, f"the life of {of_seen(instance)}"
+        ending_rule = "SCO-08" if life.scope == "workflow" else "SCO-09"
+        for callback, rule in zip(CALLBACKS, ("SCO-07", ending_rule), strict=True):
+            ran = [str(self._records[it].values[0].literal) for it in self._calls[serial, callback]]
+            if sorted(ran) != sorted(life.callbacks):
+                wanted = f"one {callback} of {' and of '.join(life.callbacks) or 'no class'}"
+                yield Difference(rule, wanted, f"that of {', '.join(ran) or 'no class'}", about)
+        made = self._calls[serial, CONSTRUCTED][0]
+        first_use = self._first_use.get(serial, len(self._records))
+        if not all(made < it < first_use for it in self._calls[serial, "post_construct"]):
+            wanted = "post_construct after the constructor, and before any other use"
+            yield Difference("SCO-07", wanted, "post_construct at another time", about)
+        wanted, windows = self._time_to_destroy(serial, life, made)
+        for place in self._calls[serial, "pre_destroy"]:
+            if not any(place in window for window in windows):
+                earlier = [it.name for it in self._records[:place] if it.name not in CALLBACKS]
+                yield Difference(ending_rule, wanted, f"pre_destroy after {earlier[-1]}", about)
+
+    def _time_to_destroy(
+        self, serial: int | None, life: Life, made: int
+    ) -> tuple[str, list[range]]:
+        owner = self._owners.get(serial)
+        if life.scope == "application":
+            windows = [it for number, it in self._closings if owner in (None, -number)]
+            return "pre_destroy in the first close() of its runtime", windows
+        wanted = "pre_destroy after the last phase, and before fire ends"
+        if owner is not None and owner in self._end:
+            return wanted, [range(self._last_phase.get(owner, made), self._end[owner])]
+        # No phase has shown whose it is: that of some `fire` which had not ended when it was made.
+        ends = [
+            at
+            for at, it in enumerate(self._records)
+            if at > made and it.name in ("returned", "raised")
+        ]
+        overlap = len(self._expectation.labels) > 1
+        return wanted, [range(made, ends[-1 if overlap else 0] if ends else len(self._records))]
+
+    def _of_order(self) -> Iterator[Difference]:
+        groups: dict[int, list[int | None]] = defaultdict(list)
+        for serial in self._instances:
+            if serial in self._owners and self._calls[serial, "pre_destroy"]:
+                groups[self._owners[serial]].append(serial)
+        for made in groups.values():
+            destroyed = sorted(made, key=lambda serial: self._calls[serial, "pre_destroy"])
+            if destroyed != made[::-1]:
+                wanted, got = (
+                    ", ".join(of_seen(self._instances[serial]) for serial in order)
+                    for order in (made[::-1], destroyed)
+                )
+                yield Difference("SCO-12", wanted, got, "the order of destruction")

@@ -1,0 +1,174 @@
+"""The one way to build an agent from parts, for the suites, the variations and the generator."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import is_dataclass, replace
+from typing import Any
+
+from agentic_tck._cases.workflows.form import (
+    Agent,
+    Bean,
+    Class,
+    Constant,
+    Effect,
+    Ending,
+    Event,
+    Kind,
+    Parameter,
+    Phase,
+    WorkflowCase,
+)
+
+SAMPLES = (
+    Class("Ping"),
+    Class("LoudPing", ("Ping",)),
+    Class("Pong"),
+    Class("Note"),
+    Class("UrgentNote", ("Note",)),
+    Class("Receipt"),
+    Class("Ledger"),
+    Class("PaperLedger", ("Ledger",)),
+    Class("CloudLedger", ("Ledger",)),
+    Class("Trouble", ("Exception",)),
+    Class("DeepTrouble", ("Trouble",)),
+    Class("OtherTrouble", ("Exception",)),
+    Class("Interruption", ("BaseException",)),
+)
+"""A case gets those that it names and does not declare itself."""
+
+Part = str | Parameter | Effect | Ending
+"""What a phase takes, does and ends with. A string is a parameter of that type."""
+
+
+def phase(kind: Kind, name: str, *parts: Part, **more: Any) -> Phase:
+    return having(Phase(name, kind, **more), *parts)
+
+
+def having(base: Phase, *parts: Part) -> Phase:
+    """With these parts too. Its new endings go before the old ones."""
+    listed = [Parameter(it) if isinstance(it, str) else it for it in parts]
+    endings = [*(it for it in listed if isinstance(it, Ending)), *base.endings]
+    last = next((at for at, it in enumerate(endings) if it.when is None), len(endings))
+    return replace(
+        base,
+        parameters=(*base.parameters, *(it for it in listed if isinstance(it, Parameter))),
+        effects=(*base.effects, *(it for it in listed if isinstance(it, Effect))),
+        endings=tuple(endings[: last + 1]),
+    )
+
+
+def trigger(*parts: Part, name: str = "start", **more: Any) -> Phase:
+    return phase("trigger", name, *parts, **more)
+
+
+def decision(*parts: Part, name: str = "decide", **more: Any) -> Phase:
+    """It proceeds, unless an ending says otherwise."""
+    return phase("decision", name, *parts, returning(True), **more)
+
+
+def action(*parts: Part, name: str = "act", **more: Any) -> Phase:
+    return phase("action", name, *parts, **more)
+
+
+def outcome(*parts: Part, name: str = "finish", **more: Any) -> Phase:
+    return phase("outcome", name, *parts, **more)
+
+
+def handler(handles: str = "Trouble", *parts: Part, name: str = "recover", **more: Any) -> Phase:
+    return phase("handler", name, *parts, handles=handles, **more)
+
+
+def observer(observes: str, *parts: Part, name: str = "notice", **more: Any) -> Phase:
+    return phase("observer", name, *parts, handles=observes, **more)
+
+
+def returning(literal: Constant = None, **more: Any) -> Ending:
+    return Ending(literal=literal, **more)
+
+
+def making(type: str, **more: Any) -> Ending:
+    return Ending(new=type, **more)
+
+
+def raising(type: str = "Trouble", **more: Any) -> Ending:
+    return Ending(raises=type, **more)
+
+
+def optional(type: str, **more: Any) -> Parameter:
+    return Parameter(type, optional=True, **more)
+
+
+def agent(*phases: Phase, name: str = "Sample", event: str = "Ping", **more: Any) -> Agent:
+    return Agent(name, event, phases, **more)
+
+
+def workflow(*parts: Phase | Agent | Class | Bean | Event, **more: Any) -> WorkflowCase:
+    """Loose phases make up the agent `Sample`. With no event, the first agent's is fired once."""
+    phases = [it for it in parts if isinstance(it, Phase)]
+    agents = [it for it in parts if isinstance(it, Agent)]
+    events = [it for it in parts if isinstance(it, Event)]
+    if phases:
+        agents.append(agent(*phases, event=more.pop("event", "Ping")))
+    case = WorkflowCase(
+        tuple(agents),
+        tuple(events) or (Event(agents[0].event, "first"),),
+        tuple(it for it in parts if isinstance(it, Class)),
+        tuple(it for it in parts if isinstance(it, Bean)),
+        **more,
+    )
+    asks = any("query" in it.do for each in (*case.phases, *events) for it in _effects_of(each))
+    has_model = more.get("has_model", asks)
+    return replace(case, classes=_with_samples(case), has_model=has_model)
+
+
+def pings(*labels: str, type: str = "Ping") -> list[Event]:
+    return [Event(type, label) for label in labels]
+
+
+def _effects_of(part: Phase | Event) -> tuple[Effect, ...]:
+    return part.effects if isinstance(part, Phase) else part.then
+
+
+def _with_samples(case: WorkflowCase) -> tuple[Class, ...]:
+    own = {it.name: it for it in case.classes}
+    named = set(words_in(case))
+    for sample in reversed(SAMPLES):
+        if sample.name in named and sample.name not in own:
+            named.update(sample.bases)
+    samples = {it.name: own.get(it.name, it) for it in SAMPLES if it.name in named}
+    return _bases_first(samples | own)
+
+
+def _bases_first(classes: dict[str, Class]) -> tuple[Class, ...]:
+    ordered: dict[str, Class] = {}
+
+    def add(names: Iterable[str]) -> None:
+        for name in names:
+            if name in classes and name not in ordered:
+                add((*classes[name].bases, *classes[name].virtual_bases))
+                ordered[name] = classes[name]
+
+    add(classes)
+    return tuple(ordered.values())
+
+
+def words_in(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, tuple):
+        for item in data:
+            yield from words_in(item)
+    elif is_dataclass(data):
+        for value in vars(data).values():
+            if value:
+                yield from words_in(value)
+
+
+def renamed(data: Any, names: dict[str, str]) -> Any:
+    """With other types in every place of these."""
+    if isinstance(data, str):
+        return names.get(data, data)
+    if isinstance(data, tuple):
+        return tuple(renamed(item, names) for item in data) if data else data
+    if is_dataclass(data) and not isinstance(data, type):
+        return type(data)(**{name: it and renamed(it, names) for name, it in vars(data).items()})
+    return data

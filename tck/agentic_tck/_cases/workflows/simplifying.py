@@ -1,0 +1,88 @@
+"""The plainer and the smaller variants of a case, and the rule that its failure is charged to."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from agentic_tck._cases.family import Difference
+from agentic_tck._cases.shrinking import smaller
+from agentic_tck._cases.workflows.form import Parameter, Phase, WorkflowCase
+from agentic_tck._cases.workflows.parts import renamed
+
+
+def with_phases(case: WorkflowCase, change: Callable[[Phase], Phase]) -> WorkflowCase:
+    agents = (replace(it, phases=tuple(map(change, it.phases))) for it in case.agents)
+    return replace(case, agents=tuple(agents))
+
+
+def plainer(case: WorkflowCase) -> Iterator[WorkflowCase]:
+    variants = (
+        replace(case, assumes=()),
+        with_phases(case, lambda it: replace(it, interceptors=())),
+        replace(_without_async_wrappers(case), is_async=False),
+        replace(case, overlap=False),
+        replace(case, is_postponed=False),
+        replace(case, given_as="classes"),
+        replace(case, events=tuple(replace(it, runtime=0) for it in case.events)),
+        _with_tools_noted(case),
+    )
+    return (it for it in variants if it != case)
+
+
+def _without_async_wrappers(case: WorkflowCase) -> WorkflowCase:
+    def plain(phase: Phase) -> Phase:
+        wrappers = (replace(it, is_async=False) for it in phase.interceptors)
+        return replace(phase, interceptors=tuple(wrappers))
+
+    return with_phases(case, plain)
+
+
+def _with_tools_noted(case: WorkflowCase) -> WorkflowCase:
+    """A phase takes the event, the facade and `Events` unseen, and a wrong one shows too late."""
+    tools = {it.name: case.tools_of(agent, it) for agent in case.agents for it in agent.phases}
+
+    def noting(phase: Phase) -> Phase:
+        wanted = map(Parameter, tools[phase.name].values())
+        return replace(
+            phase,
+            parameters=(*phase.parameters, *(it for it in wanted if it not in phase.parameters)),
+        )
+
+    return with_phases(case, noting)
+
+
+def simpler(case: WorkflowCase) -> Iterator[WorkflowCase]:
+    if len(case.events) > 1:
+        yield from (replace(case, events=(it,), overlap=False) for it in case.events[:8])
+    yield from smaller(case)
+    for cls in reversed(case.classes):
+        others = tuple(it for it in case.classes if it is not cls)
+        yield renamed(replace(case, classes=others), {cls.name: cls.bases[0]})
+
+
+def blame(case: WorkflowCase, difference: Difference) -> str:
+    """Where a plainer twin agrees with the rules, what sets the two apart is at fault."""
+    rule, is_history = difference.rule, difference.rule.startswith("CONV")
+    is_wrapped = any(it.interceptors for it in case.phases)
+    if case.is_async:
+        return (
+            "ASY-03"
+            if case.overlap
+            else "ASY-05"
+            if is_wrapped
+            else "ASY-02"
+            if is_history
+            else "ASY-01"
+        )
+    if case.overlap:
+        return "CONV-03" if is_history else "SCO-05"
+    if is_wrapped or case.is_postponed:
+        return "FLOW-10" if is_wrapped else "RES-12"
+    if case.given_as in ("twice", "module"):
+        return "DEP-10"
+    if rule.startswith(("FLOW", "EVT-01")) and any(it.bases for it in case.agents):
+        return (
+            "FLOW-08"
+            if len({it.method_name for it in case.phases}) < len(case.phases)
+            else "FLOW-07"
+        )
+    return rule

@@ -1,0 +1,151 @@
+"""The classes and objects of a case, as the model of the rules sees them."""
+
+import builtins
+import types
+from asyncio import CancelledError
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from agentic_tck._cases.family import Undecided, require
+from agentic_tck._cases.workflows.form import (
+    EVENTS,
+    FACADE,
+    Agent,
+    Class,
+    Constant,
+    Field,
+    Slot,
+    WorkflowCase,
+)
+
+ENGINE_ERRORS = ("LLMException", "ResolutionException", "ConstraintViolationException")
+LITERALS = ("bool", "int", "float", "str", "list")
+SHAPES = ("tuple", "list", "dict", "set", "GeneratorType", "FunctionType", "type")
+"""Built-in types of which a case can make an object."""
+ERRORS = (
+    *("ValueError", "TypeError", "LookupError", "KeyError", "IndexError", "AttributeError"),
+    *("AssertionError", "RuntimeError", "RecursionError", "NotImplementedError", "MemoryError"),
+    *("OSError", "TimeoutError", "ArithmeticError", "ZeroDivisionError", "NameError"),
+    *("StopIteration", "StopAsyncIteration", "Warning", "ExceptionGroup"),
+)
+INTERRUPTIONS = (
+    *("KeyboardInterrupt", "SystemExit", "GeneratorExit", "CancelledError", "BaseExceptionGroup"),
+)
+BUILT_IN: dict[str, type] = {
+    **{
+        name: getattr(builtins, name, None) or getattr(types, name) for name in (*LITERALS, *SHAPES)
+    },
+    **{name: getattr(builtins, name, CancelledError) for name in (*ERRORS, *INTERRUPTIONS)},
+    **{name: type(name, (), {}) for name in ("Value", "Result", FACADE, EVENTS)},
+    **{name: type(name, (Exception,), {}) for name in ENGINE_ERRORS},
+    **{cls.__name__: cls for cls in (object, BaseException, Exception)},
+}
+_NAMES = {cls: name for name, cls in BUILT_IN.items()}
+
+Resolved = tuple["Thing", str]
+"""An argument, and the rule that chose it."""
+
+
+@dataclass(eq=False)
+class Thing:
+    """An object, or with no `identity_rule` a literal."""
+
+    type: str
+    label: str | None = None
+    identity_rule: str | None = None
+    literal: Constant = None
+    owner: int | None = None
+    slots: dict[str, Slot] = field(default_factory=dict)
+    holds: tuple[Resolved, ...] = ()
+
+
+def literal(value: Constant) -> Thing:
+    return Thing("list" if isinstance(value, tuple) else type(value).__name__, literal=value)
+
+
+@lru_cache(64)
+def _lineages(classes: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[str, tuple[str, ...]]:
+    """For each class, itself and its ancestors, the nearest first."""
+    found = dict(_lineages(())) if classes else {}
+    found = found or {name: _names(cls) for name, cls in BUILT_IN.items()}
+    bases_of = dict(classes)
+
+    def made(name: str, known: dict[str, type]) -> type:
+        if name not in known:
+            known[name] = type(name, tuple(made(it, known) for it in bases_of[name]), {})
+        return known[name]
+
+    for name, bases in classes:
+        is_sound = name.isidentifier() and name not in found and found.keys() >= set(bases)
+        require(is_sound, f"the class {name} is malformed")
+        if len(bases) < 2:
+            found[name] = (name, *found[bases[0] if bases else "object"])
+            continue
+        try:
+            found[name] = _names(made(name, dict(BUILT_IN)))  # Python's own linearisation
+        except TypeError as error:
+            raise Undecided(str(error)) from error
+    return found
+
+
+def _names(cls: type) -> tuple[str, ...]:
+    return tuple(_NAMES.get(it, it.__name__) for it in cls.__mro__)
+
+
+class World:
+    def __init__(self, case: WorkflowCase) -> None:
+        self.case = case
+        everything: tuple[Class | Agent, ...] = (*case.classes, *case.agents)
+        self.declared = {it.name: it for it in everything}
+        self._lineages = _lineages(tuple((it.name, it.bases) for it in everything))
+        self.places = {it.label: place for place, it in enumerate(case.objects)}
+        self._virtual = {it.name: it.virtual_bases for it in case.classes if it.virtual_bases}
+
+    def knows(self, name: str) -> bool:
+        return name in self._lineages
+
+    def lineage(self, name: str | None) -> tuple[str, ...]:
+        require(name in self._lineages, f"there is no class {name}")
+        return self._lineages[name or ""]
+
+    def ancestry(self, name: str) -> list[Class | Agent]:
+        """The part of the lineage that the case declares."""
+        return [self.declared[it] for it in self.lineage(name) if it in self.declared]
+
+    def is_a(self, name: str, *wanted: str) -> bool:
+        lineage = self._lineages.get(name, ())
+        if self._virtual:
+            lineage += tuple(it for cls in lineage for it in self._virtual.get(cls, ()))
+        return any(it in lineage for it in wanted)
+
+    def constructor_of(self, name: str) -> Class | Agent | None:
+        """The nearest class with a constructor, which every class with callbacks has."""
+        ancestry = self.ancestry(name)
+        return next((it for it in ancestry if it.needs), None) or next(
+            (it for it in ancestry if it.has_callbacks), None
+        )
+
+    def record_kind(self, name: str) -> str | None:
+        return next((it.record for it in self._classes_of(name) if it.record), None)
+
+    def fields_of(self, name: str) -> dict[str, Field]:
+        return {it.name: it for cls in reversed(self._classes_of(name)) for it in cls.fields}
+
+    def has_trait(self, name: str, *traits: str) -> bool:
+        return any(trait in traits for cls in self.ancestry(name) for trait in cls.traits)
+
+    def is_deceptive(self, name: str) -> bool:
+        looks_false = any(it.falsy or it.looks_failed for it in self._classes_of(name))
+        return looks_false or self.has_trait(name, "empty", "untestable", "equal", "unhashable")
+
+    def can_be_made(self, name: str) -> bool:
+        """Whether the program can make one with no more said."""
+        is_value = self.is_a(name, "Value") and not self.record_kind(name)
+        return is_value or name in SHAPES or self.can_be_raised(name)
+
+    def can_be_raised(self, name: str) -> bool:
+        # No rule describes the constructors of the other two.
+        return self.is_a(name, "BaseException") and not self.is_a(name, *ENGINE_ERRORS[1:])
+
+    def _classes_of(self, name: str) -> list[Class]:
+        return [it for it in self.ancestry(name) if isinstance(it, Class)]
