@@ -27,7 +27,7 @@ from agentic_tck._drivers.python.workflows.expressions import (
     variable,
 )
 
-_TRAITS = {
+TRAITS = {
     "empty": "def __len__(self): return 0",
     "untestable": 'def __bool__(self): raise ValueError("its truth is ambiguous")',
     "equal": "__eq__, __hash__ = lambda self, other: True, lambda self: 0",
@@ -108,7 +108,7 @@ class ClassWriter:
     def _definition(
         self, cls: Class | Agent, decorators: list[str], bases: list[str], members: list[str]
     ) -> list[str]:
-        traits = [_TRAITS[it] for it in cls.traits if it in _TRAITS]
+        traits = [TRAITS[it] for it in cls.traits if it in TRAITS]
         if self.world.has_trait(cls.name, "slotted") and not self.world.record_kind(cls.name):
             traits.append("__slots__ = ()")
         if cls.injection != "constructor" and cls.needs:
