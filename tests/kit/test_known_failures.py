@@ -96,3 +96,43 @@ def test_a_missing_file_is_named(tmp_path):
 def test_a_file_with_no_entry_means_no_known_failures(tmp_path, text):
     (tmp_path / "it").write_bytes(text.encode())
     assert read_known_failures(tmp_path / "it") == {}
+
+
+WITHDRAWN = "SCO-06/an_inherited_field_is_read_in_its_own_module"
+
+
+def test_a_retired_id_gets_a_warning_and_fails_nothing(facade, judge, known):
+    facade()
+    known(WITHDRAWN.upper())
+    run = judge(LISTED, "-W", "error")
+    assert (run.status, run.verdict, run.verifies) == (0, "conformant", True)
+    run.result.stdout.fnmatch_lines([f"WARNING: * {WITHDRAWN} is retired; nothing replaces it, *"])
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"), [("return ''", "not-conformant"), ("pass", "conformant")]
+)
+def test_a_retired_id_excuses_its_replacement_and_never_goes_stale(
+    facade, judge, known, pytester, statement, verdict
+):
+    old = {f"PH-01/old_{number}": check for number, check in enumerate(CHECKS)}
+    pytester.makepyfile(retiring=f"from agentic_tck._checking.retired import *\nREPLACED |= {old}")
+    facade(statement)
+    known(*old)
+    run = judge(LISTED, "-p", "retiring")
+    assert (run.status, run.verdict, run.verifies) == (0, verdict, True)
+    assert f"PH-01/old_0 is retired; {CHECKS[0]} replaces it" in run.result.stdout.str()
+
+
+def test_a_known_failure_is_not_stale_for_hiding_from_fewer_examples(facade, judge, known):
+    facade()
+    known("RPL-06")
+    run = judge(LISTED, "--tck-examples=1")
+    assert (run.status, run.verdict, run.verifies) == (0, "incomplete", False)
+
+
+def test_fewer_examples_do_not_verify_though_every_failure_is_known(facade, judge, known):
+    facade("return ''")
+    known("RPL-06")
+    run = judge(LISTED, "--tck-examples=1")
+    assert (run.status, run.verdict, run.verifies) == (0, "not-conformant", False)

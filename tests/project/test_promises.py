@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from agentic_tck._catalogue import SUITES
+from agentic_tck._checking.registry import checks_of
+from agentic_tck._checking.retired import REPLACED, retired_ids
 from agentic_tck._fixtures.prompts import Prompts
 from agentic_tck._fixtures.replies import Replies
 from agentic_tck._fixtures.workflows import Workflows
@@ -44,6 +47,15 @@ def test_the_flags_are_the_promised_ones(kit):
 def test_a_stored_report_opens_whole():
     stored = json.loads((STORED / "report.json").read_bytes())
     assert read_report(STORED).model_dump(mode="json", exclude_none=True) == stored
+
+
+def test_each_released_check_id_is_a_check_or_is_retired():
+    """When this fails, list the ids in retired.toml."""
+    released = set((STORED / "check-ids.txt").read_text("utf-8").split())
+    current = {check.id for check in checks_of(SUITES)}
+    assert len(released) == 2187
+    assert released - current == set(retired_ids())
+    assert set(REPLACED.values()) <= current
 
 
 def test_a_stored_known_failures_file_opens_whole():

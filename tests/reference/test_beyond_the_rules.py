@@ -3,8 +3,9 @@
 import dataclasses
 import functools
 import inspect
+import sys
 import typing
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Annotated, NewType, Protocol, TypedDict, runtime_checkable
 
 import pytest
@@ -191,3 +192,21 @@ def test_a_failed_pre_destroy_is_raised_unless_the_workflow_failed(caplog):
     with pytest.raises(ZeroDivisionError):
         deploy(Sample).fire(0)
     assert caplog.messages == ["destroying a Sample failed"]
+
+
+def test_an_inherited_field_is_read_in_its_own_module(monkeypatch):
+    library = ModuleType("library_with_a_memo")
+    library.Memo = Ping
+    monkeypatch.setitem(sys.modules, library.__name__, library)
+    exec("from dataclasses import *\n@dataclass\nclass Base:\n    memo: 'Memo'", vars(library))
+    bean, got = Ping(), []
+
+    @agent
+    @dataclasses.dataclass
+    class Sample(library.Base):
+        @trigger
+        def start(self, event: int):
+            got.append(self.memo)
+
+    deploy(Sample, bean).fire(1)
+    assert got == [bean]

@@ -13,7 +13,6 @@ from agentic_tck._checking.toolkit import (
     expect_same,
     fire,
     impl,
-    program,
 )
 from agentic_tck.suites._odd_values import ComparedByItem, EqualToAll
 
@@ -67,33 +66,6 @@ def a_keyword_only_constructor_parameter() -> None:
             trace(note=self.note)
 
     fire(Sample, Note("bean"))
-    trace.expect(call("start", note=Note("bean")))
-
-
-@check("SCO-06")
-def an_inherited_field_is_read_in_its_own_module() -> None:
-    trace = Trace()
-    base = """
-        from dataclasses import dataclass
-        Memo = Note
-
-        @dataclass
-        class Base:
-            note: "Memo"
-    """
-    source = """
-        from dataclasses import dataclass
-
-        # Base, a dataclass from a module where Memo is Note, has the field note: "Memo".
-        @impl.agent
-        @dataclass
-        class Sample(Base):
-            @impl.trigger
-            def start(self, event: Ping) -> None:
-                trace(note=self.note)
-    """
-    with program(base) as library, program(source, trace=trace, Base=library.Base) as module:
-        fire(module.Sample, Note("bean"))
     trace.expect(call("start", note=Note("bean")))
 
 
