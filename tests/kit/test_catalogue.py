@@ -1,5 +1,11 @@
-from agentic_tck._catalogue import CATALOGUE, RULES, SUITES
-from agentic_tck._checking.registry import checks_of
+import json
+import subprocess
+import sys
+
+import pytest
+
+from agentic_tck._catalogue import CATALOGUE, PROFILES, RULES, SUITES
+from agentic_tck._checking.registry import Check, checks_of
 from agentic_tck._rules_page import rules_page
 
 
@@ -25,3 +31,29 @@ def test_check_ids_are_safe_in_node_ids_and_toml_keys():
     assert [
         it for it in ids if not it.isascii() or any(s in it for s in (" ", "::", '"', "\\"))
     ] == []
+
+
+def ids_in_a_new_process(profile, first=""):
+    program = f"""
+import importlib, json, pkgutil
+from agentic_tck import suites
+from agentic_tck._checking.registry import checks_of
+modules = [it.name for it in pkgutil.walk_packages(suites.__path__, "agentic_tck.suites.")]
+{first}
+print(json.dumps([check.id for check in checks_of({PROFILES[profile]})]))
+"""
+    return json.loads(subprocess.check_output([sys.executable, "-c", program], timeout=120))
+
+
+def test_the_same_checks_apply_in_the_same_order_whatever_was_imported():
+    here = {name: [it.id for it in checks_of(PROFILES[name])] for name in ("core", "full")}
+    assert ids_in_a_new_process("core") == here["core"]
+    backwards = "for name in reversed(modules): importlib.import_module(name)"
+    assert ids_in_a_new_process("full", backwards) == here["full"]
+
+
+def test_a_case_cannot_be_stored_from_another_suites_folder():
+    foreign = Check("RES-01/foreign", "RES-01", print, {}, None, cases=list)
+    module = {"__name__": "agentic_tck.suites.scopes.it", "foreign": foreign}
+    with pytest.raises(ValueError, match="belongs in the folder of its rule's suite"):
+        exec("from agentic_tck._checking.registry import add; add(foreign)", module)

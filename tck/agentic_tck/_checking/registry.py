@@ -1,6 +1,7 @@
 """The `check` decorator, and the list of all checks."""
 
 import importlib
+import inspect
 import itertools
 import pkgutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -29,6 +30,8 @@ class Check:
 
 _FOLDERS = {"async": "asynchronous"}  # a keyword can't name a package
 _registered: dict[str, Check] = {}
+_module_of: dict[str, str] = {}
+"""By check id, the module of a suite whose import registered it."""
 
 
 def check(
@@ -56,7 +59,19 @@ def check(
 def add(new: Check) -> None:
     if new.id in _registered:
         raise ValueError(f"two checks are named {new.id}")
-    _registered[new.id] = new
+    module = _suite_module_being_imported()
+    if new.cases and module and not module.startswith(f"{_package_of(SUITE_OF[new.rule])}."):
+        raise ValueError(f"{new.id} belongs in the folder of its rule's suite, not in {module}")
+    _registered[new.id], _module_of[new.id] = new, module
+
+
+def _suite_module_being_imported() -> str:
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        name = str(frame.f_globals.get("__name__"))
+        if frame.f_code.co_name == "<module>" and name.startswith(f"{suites.__name__}."):
+            return name
+    return ""
 
 
 def combinations(
@@ -77,20 +92,36 @@ def _labelled(axis: Mapping[str, Any] | Iterable[Any]) -> list[tuple[str, Any]]:
 
 
 def checks_of(suite_names: Collection[str]) -> list[Check]:
-    """The checks that apply when these suites do, in the catalogue's order."""
+    """The checks that apply when these suites do, in the catalogue's order.
+
+    What else was imported, and in which order, plays no part: a check counts only where the
+    suite whose folder holds it applies too.
+    """
     for name in suite_names:
         _import_suite(name)
     place = {rule: index for index, rule in enumerate(RULES)}
+    folders = tuple(f"{_package_of(name)}." for name in suite_names)
     applicable = (
         found
         for found in _registered.values()
-        if SUITE_OF[found.rule] in suite_names and found.needs in (None, *suite_names)
+        if SUITE_OF[found.rule] in suite_names
+        and found.needs in (None, *suite_names)
+        and _module_of[found.id].startswith(folders)
     )
-    return sorted(applicable, key=lambda found: (place[found.rule], found.is_wide))
+
+    def order(found: Check) -> tuple[int, bool, str]:
+        # `RULE/varied` comes from whichever module stored a case first.
+        return place[found.rule], found.is_wide, found.id if found.is_wide else _module_of[found.id]
+
+    return sorted(applicable, key=order)
+
+
+def _package_of(suite: str) -> str:
+    return f"{suites.__name__}.{_FOLDERS.get(suite, suite)}"
 
 
 @cache
 def _import_suite(name: str) -> None:
-    folder = importlib.import_module(f"{suites.__name__}.{_FOLDERS.get(name, name)}")
+    folder = importlib.import_module(_package_of(name))
     for module in pkgutil.iter_modules(folder.__path__, f"{folder.__name__}."):
         importlib.import_module(module.name)
