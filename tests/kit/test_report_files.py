@@ -60,6 +60,13 @@ def test_verify_says_what_it_verified(green_report, command):
     assert verified.out.endswith("profile facade: conformant, 18/18 MUST rules passed\nverified\n")
 
 
+def test_an_earlier_kits_report_of_fewer_examples_still_verifies(green_report, tmp_path, command):
+    report = json.loads((green_report / "report.json").read_bytes())
+    (tmp_path / "report.json").write_text(json.dumps(report | {"examples": 1}))
+    verified = command("verify", tmp_path)
+    assert (verified.status, "was cut to 1 case," in verified.out) == (0, True)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_report_saved_again_on_windows_still_opens(green_report, tmp_path, encoding):
     text = (green_report / "report.json").read_text("utf-8")
