@@ -46,6 +46,7 @@ def sdk(root):
     return SimpleNamespace(**runpy.run_path(str(root / "examples/adapters/openai_sdk.py")))
 
 
+@pytest.mark.sweep
 def test_a_urllib_client_passes():
     assert failures(plain.binding) == {}
 
@@ -66,6 +67,7 @@ def test_the_sdk_fails_exactly_these_checks(sdk):
         "OAI-07/permanent_failure_is_not_retried[aquery,all]",
         "OAI-08/text_holds_the_providers_message[query,http-200-error-body]",
         "OAI-08/text_holds_the_providers_message[aquery,all]",
+        "OAI-08/each_model_hides_its_own_key",
         "OAI-08/text_never_holds_the_key[query]",
         "OAI-08/text_never_holds_the_key[aquery]",
     }
@@ -260,3 +262,15 @@ def test_a_long_retry_after_may_not_be_ignored():
     message = failure(RETRIED, altered(seconds_asked=seconds_asked))
     assert "(Retry-After: 61)" in message
     assert "expected  no retry within the 61 s asked for" in message
+
+
+def test_a_request_may_hold_one_system_message_twice():
+    def payload(self, model, messages, schema):
+        reminder = {"role": "system", "content": "Be brief."}
+        return plain.binding.payload(model, [reminder, reminder, *messages], schema)
+
+    def retry_payload(self, payload):
+        note = {"role": "system", "content": "This is a second try."}
+        return payload | {"messages": [note, *payload["messages"]]}
+
+    assert failure(RETRIED, altered(payload=payload, retry_payload=retry_payload)) == ""

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import ClassVar
 
 from ..minimal import ManagedAgents
 from ..plain import Engine
@@ -104,3 +105,46 @@ class ListsBeansAsAgents(Engine):
 @fault("API-05", shows_as=TypeError)
 class OnlyRuntimeConstructsAgents(ManagedAgents, Engine):
     """Keeps a unit test from constructing an agent."""
+
+
+@fault("API-02")
+class RemembersEqualResults(Engine):
+    """Hands out an earlier Result for equal fields, so that details of `1` come back for `True`."""
+
+    @dataclass(frozen=True)
+    class Result(Engine.Result):
+        seen: ClassVar[dict] = {}
+
+        def __post_init__(self):
+            if isinstance(self.details, int):
+                vars(self)["details"] = self.seen.setdefault(self.details, self.details)
+
+    @staticmethod
+    def witness(impl):
+        assert [type(impl.Result(True, it).details) for it in (1, True)] == [int, bool]
+
+
+@fault("API-04")
+class StripsUnderscoresFromName(Engine):
+    """Drops the underscores around a class's name."""
+
+    def default_name(self, class_name):
+        return super().default_name(class_name.strip("_"))
+
+    @staticmethod
+    def witness(impl):
+        @impl.agent
+        class Guard_:
+            @impl.trigger
+            def start(self, event: str): ...
+
+        assert [it.name for it in impl.deploy(Guard_).agents] == ["guard_"]
+
+
+@fault("API-04")
+class ListsNamesakeClassesOnce(Engine):
+    """Lists one agent for each class name."""
+
+    def list_agents(self, runtime):
+        names = [definition.bean.cls.__name__ for definition in runtime.definitions]
+        return list(dict(zip(names, super().list_agents(runtime), strict=True)).values())

@@ -1,3 +1,5 @@
+from http import HTTPStatus
+
 from ..plain import Engine
 from .registry import TIME_OUT, fault
 
@@ -192,3 +194,89 @@ class OmitsProvidersMessage(Engine):
 
     def provider_message(self, response):
         return "the request failed"
+
+
+@fault("OAI-01")
+class DecodesEachRead(Engine):
+    """Decodes each piece of the body alone, which breaks a character that two pieces share."""
+
+    def read_body(self, answer, deadline):
+        if answer.chunked:
+            return super().read_body(answer, deadline)
+        return "".join(it.decode(errors="replace") for it in iter(lambda: answer.read(65536), b""))
+
+
+@fault("OAI-01")
+class SendsOnlyRecentMessages(Engine):
+    """Sends no more than the last 256 messages."""
+
+    def payload(self, model, messages, schema):
+        return super().payload(model, messages[-256:], schema)
+
+
+@fault("OAI-01")
+class KeepsHeadersForEachUrl(Engine):
+    """Uses the key of the first model that had this URL."""
+
+    def headers(self, model):
+        return vars(self).setdefault(model.base_url, super().headers(model))
+
+
+@fault("OAI-02")
+class KnowsOnlyRegisteredStatuses(Engine):
+    """Takes an unregistered status below 500 for a success."""
+
+    def request_failed(self, model, response):
+        if response.status in set(range(400, 500)) - set(HTTPStatus):
+            return self.read_completion(model, response)
+        return super().request_failed(model, response)
+
+
+@fault("OAI-03")
+class SkipsChoiceWithoutContent(Engine):
+    """Takes the first choice that has content."""
+
+    def choose_choice(self, choices):
+        return next((it for it in choices if it["message"]["content"] is not None), choices[0])
+
+
+@fault("OAI-06")
+class DoesNotRetryNotImplemented(Engine):
+    """Does not retry a 501."""
+
+    def is_temporary(self, response):
+        return response.status != 501 and super().is_temporary(response)
+
+
+@fault("OAI-06")
+class SpendsRetriesOnce(Engine):
+    """Never retries again once a query has used up its retries."""
+
+    def chat(self, model, messages, schema):
+        try:
+            return super().chat(model, messages, schema)
+        except self.LLMException:
+            vars(self)[model.base_url] = "spent"
+            raise
+
+    def retries(self, model):
+        return 0 if model.base_url in vars(self) else model.max_retries
+
+
+@fault("OAI-06")
+class RetryRepeatsInstructions(Engine):
+    """Puts its system message in front again for a retry."""
+
+    def payload(self, model, messages, schema):
+        return super().payload(model, [{"role": "system", "content": "Help."}, *messages], schema)
+
+    def retry_payload(self, payload):
+        return payload | {"messages": [payload["messages"][0], *payload["messages"]]}
+
+
+@fault("OAI-08")
+class ClipsProvidersMessage(Engine):
+    """Keeps only 200 characters of the provider's message."""
+
+    def provider_message(self, response):
+        return super().provider_message(response)[:200]

@@ -3,10 +3,12 @@
 import asyncio
 import inspect
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from agentic_tck._checking.toolkit import (
@@ -34,6 +36,7 @@ from agentic_tck.suites.openai._provider_server import (
 )
 
 Body = TypeVar("Body", bound=Callable[..., object])
+T = TypeVar("T")
 
 API_KEY = "sk-tck.made+up_0123456789abcdef"
 MODEL = "tck-model"
@@ -68,7 +71,10 @@ class Client:
 
     def converse(self, *prompts: str) -> None:
         """Ask each prompt in turn, in one workflow."""
-        self.last_call = "# in one workflow" + "".join(f"\nllm.{self.via}({p!r})" for p in prompts)
+        calls = [f"llm.{self.via}({prompt!r})" for prompt in prompts]
+        if len(calls) > 5:
+            calls[2:-1] = [f"# {len(calls) - 3} more"]
+        self.last_call = "\n".join(["# in one workflow", *calls])
         if self.via == "query":
             self.runtime.fire(Interview(prompts))
         else:
@@ -127,9 +133,17 @@ def _interviewer(via: str) -> type:
 
 @contextmanager
 def connected(
-    via: str, *, path: str = "/v1", in_workflow: bool = False, **given: object
+    via: str,
+    *,
+    path: str = "/v1",
+    in_workflow: bool = False,
+    beside: Client | None = None,
+    **given: object,
 ) -> Iterator[Client]:
-    """A client with a provider of its own. Unless `given`, no retries, and no timeout in reach."""
+    """A client with a provider of its own, or with that of the one that it is `beside`.
+
+    Unless `given`, it has no retries, and no timeout in reach.
+    """
     scene = current_scene()
     timeout = scene.settings.timeout
     options = {"api_key": API_KEY, "model": MODEL, "timeout": timeout, "max_retries": 0} | given
@@ -137,7 +151,7 @@ def connected(
     try:
         with (
             without_proxies(),
-            serving(path.removesuffix("/")) as provider,
+            nullcontext(beside.provider) if beside else serving(path.removesuffix("/")) as provider,
             closing(asyncio.Runner()) as loop,
         ):
             model = impl.openai_model(base_url=f"http://{HOST}:{provider.port}{path}", **options)
@@ -217,6 +231,12 @@ def check_both_ways(rule: str, **axis: Mapping[str, Sequence[object]]) -> Callab
 def ways() -> list[str]:
     """For a check that waits: a twin with `needs="async"` would wait all over again."""
     return ["query", "aquery"] if "async" in current_scene().settings.suites else ["query"]
+
+
+def while_quick(cases: Iterable[T]) -> Iterator[T]:
+    """For a whole class of statuses: a client that is slow over each must not fail for that."""
+    deadline = time.monotonic() + current_scene().patience / 2
+    return takewhile(lambda _: time.monotonic() < deadline, cases)
 
 
 def side_by_side(*cases: Callable[[], None]) -> None:

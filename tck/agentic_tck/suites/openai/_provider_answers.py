@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
+from agentic_tck._checking.toolkit import shortened
+
 REPLY = "Six crates."
 
 
@@ -30,7 +32,7 @@ class Answer:
     def __str__(self) -> str:
         asked = "<an HTTP date>" if callable(self.retry_after) else self.retry_after
         header = "" if asked is None else f"(Retry-After: {asked})"
-        body = self.body.replace(json.dumps(_ENVELOPE)[1:-1], "…")
+        body = shortened(self.body.replace(json.dumps(_ENVELOPE)[1:-1], "…"))
         return " ".join(filter(None, [str(self.status), header, body, self.delivery.value]))
 
 
@@ -68,7 +70,7 @@ def error(
 ) -> Answer:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     usual = {"type": "rate_limit_error" if status == 429 else kind, "param": None, "code": None}
-    body = json.dumps({"error": {"message": message} | usual | fields})
+    body = json.dumps({"error": {"message": message} | usual | fields}, ensure_ascii=False)
     return Answer(status, body, retry_after=retry_after)
 
 

@@ -6,11 +6,12 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
+from urllib.parse import urljoin
 
 import httpx
 import respx
@@ -46,6 +47,7 @@ class Provider(ThreadingTCPServer):
         self.asked, self.stopped = threading.Event(), threading.Event()
         # To a client these look like any failure of a provider, which many checks expect.
         self.mishaps: list[str] = []
+        self.connections: set[socket.socket] = set()
         self._lock = threading.Lock()
         self.answers(SUCCESS)
 
@@ -79,6 +81,17 @@ class Provider(ThreadingTCPServer):
         with self:
             while not self.stopped.is_set():
                 self.handle_request()
+        for connection in self.connections.copy():  # their threads wait for another request
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        self.connections.add(request)
+        super().process_request(request, client_address)
+
+    def close_request(self, request: Any) -> None:
+        self.connections.discard(request)
+        super().close_request(request)
 
 
 @contextmanager
@@ -120,10 +133,10 @@ class _Connection(BaseHTTPRequestHandler):
     server: Provider
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    wbufsize = -1  # head and body in one write, which wakes the client once
 
     def do_POST(self) -> None:
-        self.close_connection = True
-        url = httpx.URL(f"http://{HOST}:{self.server.port}").join(self.path)
+        url = urljoin(f"http://{HOST}:{self.server.port}", self.path)
         request = httpx.Request("POST", url, headers=self.headers.items(), content=self._body())
         try:
             response = self.server.router.handler(request)
@@ -136,6 +149,11 @@ class _Connection(BaseHTTPRequestHandler):
         """Also called for other methods, and for what is not HTTP."""
         self.server.mishaps.append(self.requestline.removesuffix(" HTTP/1.1"))
         super().send_error(code, message, explain)
+
+    def handle_expect_100(self) -> bool:
+        super().handle_expect_100()
+        self.wfile.flush()
+        return True
 
     def log_message(self, format: str, *args: Any) -> None:
         """Keep standard error clean."""
@@ -158,7 +176,10 @@ class _Connection(BaseHTTPRequestHandler):
 
     def _deliver(self, response: httpx.Response, delivery: Delivery) -> None:
         headers, body = response.headers.copy(), response.content
-        headers["Connection"] = "close"
+        # As with a real provider, the connection stays for the next request, which saves time too.
+        self.close_connection |= delivery in (Delivery.DROPPED, Delivery.BROKEN_OFF)
+        if self.close_connection:
+            headers["Connection"] = "close"
         headers["Content-Length"] = str(len(body))
         match delivery:
             case Delivery.DROPPED:
@@ -179,5 +200,6 @@ class _Connection(BaseHTTPRequestHandler):
             self.send_header(name.decode(), value.decode())
         self.end_headers()
         if delivery is Delivery.STALLED:
+            self.wfile.flush()
             self.server.stopped.wait(self.server.patience)
         self.wfile.write(body)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from agentic_tck._cases.sizes import ITEMS
 from agentic_tck._checking.toolkit import check, expect, expect_that, impl, raises
 from agentic_tck.suites.openai._provider import (
     API_KEY,
@@ -11,6 +12,7 @@ from agentic_tck.suites.openai._provider import (
     connected,
     side_by_side,
     ways,
+    while_quick,
 )
 from agentic_tck.suites.openai._provider_answers import (
     REPLY,
@@ -59,6 +61,15 @@ def failed_request_raises(via: str, answers: list[Answer]) -> None:
 
 
 @check("OAI-02")
+def every_error_status_raises() -> None:
+    """With the body of a success, so that only the status tells."""
+    with connected("query") as client:
+        client.succeeds()
+        for status in while_quick(range(400, 600)):
+            client.fails(replace(SUCCESS, status=status))
+
+
+@check("OAI-02")
 def no_answer_within_the_timeout_raises() -> None:
     def too_late(via: str, delivery: Delivery) -> None:
         with connected(via, timeout=SHORT_TIMEOUT) as client:
@@ -101,6 +112,7 @@ def no_answer_within_the_timeout_raises() -> None:
             completion(None, "content_filter"),
             completion(None),
             completion(None, reasoning_content="Five?"),
+            response(choices=[choice(None), choice(REPLY, index=1)]),
         ],
         "refusal": [completion(text, refusal="Not this one.") for text in (None, "", REPLY)],
     },
@@ -130,6 +142,8 @@ def cut_off_reply_raises(via: str, replies: list[tuple[str, object]]) -> None:
         client.succeeds(Crate)
         for text, result_type in replies:
             client.fails(completion(text, "length"), result_type=result_type)
+        client.fails(response(choices=[choice("Six cra", "length"), choice(REPLY, index=1)]))
+        client.succeeds()
 
 
 def expect_text(failure: Exception, *phrases: str) -> None:
@@ -156,6 +170,26 @@ def text_holds_the_providers_message(via: str, answers: list[Answer]) -> None:
         client.succeeds()
         for answer in answers:
             expect_text(client.fails(answer), "upstream napping")
+
+
+@check("OAI-08")
+def text_holds_each_message_whole() -> None:
+    """No rule gives a size for messages, so the longest is a paragraph of 400 characters."""
+    messages = ["upstream napping", "Clé refusée 緑茶", " ".join(f"w{n}" for n in range(102))]
+    with connected("query") as client:
+        for message in messages:
+            expect_text(client.fails(error(400, message)), message)
+
+
+@check("OAI-08")
+def each_model_hides_its_own_key() -> None:
+    with (
+        connected("query", api_key="other-key") as first,
+        connected("query", beside=first) as second,
+    ):
+        failure = first.fails(error(401, "Incorrect key other-key"))
+        expect_that("other-key" not in str(failure), "no API key", failure)
+        expect_text(second.fails(error(401, f"{'Incorrect key. ' * ITEMS}{API_KEY}")))
 
 
 @check_both_ways("OAI-08")

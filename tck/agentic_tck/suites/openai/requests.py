@@ -1,7 +1,9 @@
 """What goes over the wire, and which text comes back."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from agentic_tck._cases.sizes import STEPS, TEXT
 from agentic_tck._checking.toolkit import check, expect, expect_that
 from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._history import Turn, expect_history
@@ -23,6 +25,7 @@ from agentic_tck.suites.openai._provider_answers import (
     Delivery,
     choice,
     completion,
+    error,
     response,
 )
 
@@ -69,6 +72,42 @@ def each_model_keeps_its_own_settings() -> None:
         second.succeeds()
         expect_request(first, Turn(PROMPT))
         expect_request(second, Turn(PROMPT), key=key, model=name)
+        with connected("query", beside=first, api_key=key, model=name) as third:
+            third.succeeds()
+            expect_request(third, Turn(PROMPT), key=key, model=name)
+            first.succeeds()
+            expect_request(first, Turn(PROMPT))
+
+
+@check_both_ways("OAI-01")
+def failed_query_leaves_nothing_in_the_next(via: str) -> None:
+    with connected(via) as client:
+        for answer in (error(401), error(500), replace(SUCCESS, delivery=Delivery.BROKEN_OFF)):
+            client.provider.answers(answer)
+            with suppress(Exception):  # what it raises is for OAI-02
+                client.query("How many pallets?")
+            client.succeeds()
+            expect_request(client, Turn(PROMPT))
+
+
+@check_both_ways("OAI-01")
+def long_text_travels_whole(via: str) -> None:
+    """It takes many reads, some of which end inside a character."""
+    text = "é緑\U0001f4e6xy" * (TEXT // 11)
+    with connected(via) as client:
+        client.provider.answers(completion(text))
+        expect(client.query(), text)
+        client.provider.answers(SUCCESS)
+        client.query(text[: -len(REPLY)])
+        expect_request(client, Turn(text[: -len(REPLY)]))
+
+
+@check("OAI-01")
+def long_conversation_is_sent() -> None:
+    turns = [Turn(f"Count {number}.", reply=REPLY) for number in range(STEPS)]
+    with connected("query", in_workflow=True) as client:
+        client.converse(*(turn.prompt for turn in turns))
+        expect_request(client, *turns)
 
 
 @check_both_ways("OAI-01")
@@ -88,6 +127,7 @@ def whole_conversation_is_sent(via: str) -> None:
             (replace(completion(AWKWARD), delivery=Delivery.CHUNKED), AWKWARD),
             (completion('{"error": {"message": "No."}}'), '{"error": {"message": "No."}}'),
             (completion("null"), "null"),
+            (completion(" \n"), " \n"),
         ],
         "empty": [(completion(""), "")],
         "several-choices": [

@@ -7,10 +7,12 @@ import math
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from email.utils import formatdate
 from functools import partial
+from itertools import pairwise, product
 
 from agentic_tck._checking.toolkit import check, current_scene, expect, expect_that, fail
 from agentic_tck.suites._history import Turn, expect_history
@@ -24,6 +26,7 @@ from agentic_tck.suites.openai._provider import (
     messages_of,
     side_by_side,
     ways,
+    while_quick,
 )
 from agentic_tck.suites.openai._provider_answers import REPLY, SUCCESS, Answer, error, page
 from agentic_tck.suites.openai._provider_server import Arrival
@@ -58,8 +61,16 @@ def retries_end_at_the_limit() -> None:
             answer = error(status, retry_after=AT_ONCE)
             client.gives_up(answer, within=1 + max_retries, result_type=result_type)
 
+    def beside_a_more_patient_model() -> None:
+        with connected("query", max_retries=2) as first, connected("query", beside=first) as second:
+            first.succeeds()
+            second.gives_up(error(503, retry_after=AT_ONCE), within=1)
+
     cases = [(429, 1, Crate), (503, 2, str)]
-    side_by_side(*(partial(case, via, *values) for via in ways() for values in cases))
+    side_by_side(
+        *(partial(case, via, *values) for via in ways() for values in cases),
+        beside_a_more_patient_model,
+    )
 
 
 def retried(client: Client, answer: Answer) -> tuple[Arrival, Arrival]:
@@ -73,27 +84,54 @@ def retried(client: Client, answer: Answer) -> tuple[Arrival, Arrival]:
     arrivals = client.provider.arrivals
     expect_that(len(arrivals) >= 2, "2", len(arrivals), "requests")
     expect(reply, REPLY)
-    expect_no_repeat(arrivals[1], Turn(PROMPT))
+    expect_no_repeat(arrivals[0], arrivals[1], Turn(PROMPT))
     return arrivals[0], arrivals[1]
 
 
-def expect_no_repeat(arrival: Arrival, *turns: Turn) -> None:
-    request = messages_of(arrival)
+def expect_no_repeat(failed: Arrival, retry: Arrival, *turns: Turn) -> None:
+    """Extra system messages are free, so one is a repeat only if the failed request had fewer."""
+    before, request = Counter(messages_of(failed)), messages_of(retry)
     expect_history(request, turns)
-    if max(Counter(request).values()) > 1:
-        fail("each message once", transcript(request), "the request after a failure")
+    if any(message in before for message in Counter(request) - before):
+        expected = "no message more often than in the request that failed"
+        fail(expected, transcript(request), "the request after a failure")
 
 
-def is_retried(via: str, answer: Answer) -> None:
+def is_retried(via: str, answer: Answer, statuses: Iterable[int]) -> None:
+    """Each later query has its retry too."""
     with connected(via, max_retries=1) as client:
         retried(client, answer)
+        for status in while_quick(statuses):
+            retried(client, error(status, retry_after=AT_ONCE))
+
+
+def is_retried_after_giving_up(via: str) -> None:
+    with connected(via, max_retries=1) as client:
+        client.provider.answers(*[error(503, retry_after=AT_ONCE)] * 2, SUCCESS)
+        with suppress(Exception):
+            client.query()
+        retried(client, error(503, retry_after=AT_ONCE))
+
+
+def waits_as_the_latest_answer_asks() -> None:
+    with connected("query", max_retries=2) as client:
+        client.provider.answers(
+            error(503, retry_after=AT_ONCE), error(503, retry_after="1"), SUCCESS
+        )
+        with suppress(Exception):  # no rule demands a second retry
+            client.query()
+        for failed, retry in pairwise(client.provider.arrivals[1:3]):
+            expect_a_second_between(failed, retry)
+
+
+def expect_a_second_between(failed: Arrival, retry: Arrival) -> None:
+    if (waited := retry.monotonic - failed.monotonic) < 1 - CLOCK_SLACK:
+        fail("a retry after 1 s or more", f"one after {waited:.2f} s")
 
 
 def waits_for_seconds(via: str, status: int) -> None:
     with connected(via, max_retries=1) as client:
-        first, second = retried(client, error(status, retry_after="1"))
-        if (waited := second.monotonic - first.monotonic) < 1 - CLOCK_SLACK:
-            fail("a retry after 1 s or more", f"one after {waited:.2f} s")
+        expect_a_second_between(*retried(client, error(status, retry_after="1")))
 
 
 def waits_for_a_date(via: str, status: int) -> None:
@@ -115,7 +153,7 @@ def repeats_no_history(via: str) -> None:
         client.provider.answers(error(500), SUCCESS, error(429, retry_after=AT_ONCE), SUCCESS)
         client.converse(*(turn.prompt for turn in turns))
         expect(len(client.provider.arrivals), 4, "requests")
-        expect_no_repeat(client.provider.arrivals[-1], *turns)
+        expect_no_repeat(client.provider.arrivals[2], client.provider.arrivals[3], *turns)
 
 
 def long_wait_is_not_cut_short() -> None:
@@ -156,11 +194,18 @@ def temporary_failures_are_retried() -> None:
         *(error(503, retry_after=unreadable) for unreadable in ("soon", "-1", "nan")),
         error(429, retry_after=formatdate(0, usegmt=True)),
     ]
+    firsts = list(product(ways(), answers))
     side_by_side(
-        *(partial(is_retried, via, answer) for via in ways() for answer in answers),
+        # The clients share out all of 5xx, and go through it while the others wait.
+        *(
+            partial(is_retried, via, answer, range(500 + place, 600, len(firsts)))
+            for place, (via, answer) in enumerate(firsts)
+        ),
+        *(partial(is_retried_after_giving_up, via) for via in ways()),
         *(partial(repeats_no_history, via) for via in ways()),
         *(partial(waits_for_seconds, via, status) for via in ways() for status in (429, 503)),
         *(partial(waits_for_a_date, via, 429) for via in ways()),
+        waits_as_the_latest_answer_asks,
         long_wait_is_not_cut_short,
     )
 
@@ -183,3 +228,14 @@ def temporary_failures_are_retried() -> None:
 def permanent_failure_is_not_retried(via: str, answers: list[Answer]) -> None:
     with connected(via, max_retries=2) as client:
         expect_one_request_each(client, answers)
+
+
+@check("OAI-07")
+def permanent_failure_of_a_retry_ends_the_query() -> None:
+    with connected("query", max_retries=2) as client:
+        client.succeeds()
+        client.provider.answers(error(503, retry_after=AT_ONCE), error(401), SUCCESS)
+        with suppress(Exception):
+            client.query()
+        made = len(client.provider.arrivals)
+        expect_that(1 <= made <= 2, "1 or 2", made, "requests")
