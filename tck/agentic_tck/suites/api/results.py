@@ -66,7 +66,22 @@ def results_compare_by_their_fields(case: tuple[str, str, bool]) -> None:
 @check("API-02")
 def result_holds_odd_details() -> None:
     """Many are falsy, or equal to an earlier one, or look like the fields themselves."""
-    odd = [None, False, 0, 0.0, "", (), [], {}, 1, True, 1.0, [], (False, None), impl.Result(False)]
+    odd: list[object] = [
+        None,
+        False,
+        0,
+        0.0,
+        "",
+        (),
+        [],
+        {},
+        1,
+        True,
+        1.0,
+        [],
+        (False, None),
+        impl.Result(False),
+    ]
     made = [(success, it, impl.Result(success, it)) for success in (True, False) for it in odd]
     for success, details, result in made:
         show(f"Result({success}, {describe(details)})")
