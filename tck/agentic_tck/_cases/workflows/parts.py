@@ -32,6 +32,12 @@ SAMPLES = (
     Class("DeepTrouble", ("Trouble",)),
     Class("OtherTrouble", ("Exception",)),
     Class("Interruption", ("BaseException",)),
+    Class("FalsyPing", ("Ping",), falsy=True),
+    Class("FalsyNote", ("Note",), falsy=True),
+    Class("FalsyTrouble", ("Exception",), traits=("empty",)),
+    Class("EmptyBasket", traits=("empty",)),
+    Class("Untestable", traits=("untestable",)),
+    Class("EqualToAll", traits=("unhashable",)),
 )
 """A case gets those that it names and does not declare itself."""
 
@@ -122,6 +128,50 @@ def workflow(*parts: Phase | Agent | Class | Bean | Event, **more: Any) -> Workf
 
 def pings(*labels: str, type: str = "Ping") -> list[Event]:
     return [Event(type, label) for label in labels]
+
+
+KINDS = ("trigger", "decision", "action", "outcome", "handler")
+LATER_KINDS = KINDS[1:]
+PRODUCERS = ("trigger", "action", "decision", "details")
+"""The ways into the state. The last is a decision's `Result`."""
+FALSY = {
+    "zero": returning(0),
+    "empty-text": returning(""),
+    "empty-list": returning(()),
+    "false-bool-method": making("FalsyNote"),
+    "zero-length": making("EmptyBasket"),
+}
+UNTESTABLE = {"no-truth-value": making("Untestable"), "equal-to-all": making("EqualToAll")}
+
+
+def type_of(made: Ending) -> str:
+    """The class of the value that it makes."""
+    return made.new or ("list" if isinstance(made.literal, tuple) else type(made.literal).__name__)
+
+
+def producing(producer: str, made: str | Ending = "Note", name: str = "") -> Phase:
+    """It puts a value in the state in one of the ways in `PRODUCERS`, and declares its class."""
+    ending = making(made) if isinstance(made, str) else made
+    name = name or ("start" if producer == "trigger" else f"{producer}_of_{type_of(ending)}")
+    if producer == "details":
+        return decision(replace(ending, success=True), name=name, returns=Parameter("Result"))
+    make = {"trigger": trigger, "action": action, "decision": decision}[producer]
+    return make(ending, name=name, returns=Parameter(type_of(ending)))
+
+
+def asking(kind: Kind, *parts: Part, **more: Any) -> Phase:
+    """A phase `ask` of any kind, for `reaching`."""
+    if kind == "handler":
+        return handler("Trouble", *parts, name="ask", **more)
+    return phase(kind, "ask", *parts, *[returning(True)] * (kind == "decision"), **more)
+
+
+def reaching(*parts: Phase | Agent | Class | Bean | Event, **more: Any) -> WorkflowCase:
+    """As `workflow`, with a trigger if there is none, and a last step that fails for `asking`."""
+    phases = [it for it in parts if isinstance(it, Phase)]
+    start = [trigger()] * all(it.kind != "trigger" for it in phases)
+    is_waited_for = any((it.kind, it.name) == ("handler", "ask") for it in phases)
+    return workflow(*start, *parts, *[action(raising(), name="stumble")] * is_waited_for, **more)
 
 
 def _effects_of(part: Phase | Event) -> tuple[Effect, ...]:

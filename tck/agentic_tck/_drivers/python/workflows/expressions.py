@@ -90,8 +90,8 @@ def made(type: str, label: str, world: World, slots: tuple[Slot, ...] = ()) -> s
         values = ", ".join(f"{it.field}={held(fields[it.field], it, world)}" for it in slots)
         text = f"{cls}{'.model_construct' * (kind == 'model')}({values})"
     elif world.is_a(type, "BaseExceptionGroup"):
-        inner = "Exception" if world.is_a(type, "Exception") else "BaseException"
-        text = f'{cls}("several", [{inner}()])'
+        interruption = "" if world.is_a(type, "Exception") else ", BaseException()"
+        text = f'{cls}("several", [KeyError(){interruption}])'
     elif world.constructor_of(type):
         text = f"object.__new__({cls})"  # its constructor is for the engine to call
     else:
