@@ -90,6 +90,8 @@ class Deployment:
         self.world, self._terms, case = world, terms, world.case
         self.beans = case.beans_on(runtime)
         self.plans = [Plan(it, world, terms) for it in case.agents if it.is_deployed_on(runtime)]
+        if case.given_as == "reversed":
+            self.plans.reverse()
         self._best: dict[tuple[str, ...], tuple[list[Bean], str]] = {}
         self._depths: dict[str, int] = {}
         require(len(self.beans) + len(self.plans) <= sizes.CLASSES, "too many classes")

@@ -35,7 +35,8 @@ class Effects:
             try:
                 self._do(phase, effect)
             except Raised as raised:
-                if not (effect.catches and self._log.world.is_a(raised.error.type, "Exception")):
+                caught = "BaseException" if effect.catches_interruptions else "Exception"
+                if not (effect.catches and self._log.world.is_a(raised.error.type, caught)):
                     raise
                 rule = "EVT-04" if effect.do == "fire" else "EXC-10"
                 self._log.because, self._log.instead = rule, {}
@@ -47,6 +48,10 @@ class Effects:
             log.meetings += self._case.overlap
         elif effect.do == "change":
             log.change(effect)
+        elif effect.do in ("keep-facade", "keep-events"):
+            self._require_at_hand(effect, FACADE if effect.do == "keep-facade" else EVENTS)
+        elif effect.do == "keep-context":
+            pass  # it changes nothing, which is the point of SCO-10
         elif effect.do == "fire":
             self._require_at_hand(effect, EVENTS)
             own = self._event.label or "" if self._case.reads_event(phase) else phase.name

@@ -133,6 +133,9 @@ class Effect(Data):
         "kept-query",
         "collect",
         "close",
+        "keep-facade",
+        "keep-events",
+        "keep-context",
     ]
     event: str | None = None
     when: str | None = None
@@ -142,6 +145,7 @@ class Effect(Data):
     times: int = 1
     catches: bool = False
     slot: Slot | None = None
+    catches_interruptions: bool = False
 
 
 @dataclass(frozen=True)
@@ -241,7 +245,7 @@ class WorkflowCase(Data):
     is_async: bool = False
     fires_apart: bool = False
     is_rehearsed: bool = False
-    given_as: Literal["classes", "beans-first", "twice", "module"] = "classes"
+    given_as: Literal["classes", "beans-first", "twice", "module", "reversed"] = "classes"
     is_postponed: bool = False
     preamble: str = ""
     assumes: tuple[str, ...] = ()
@@ -273,8 +277,8 @@ class WorkflowCase(Data):
         for effect in phase.effects:
             if effect.via == "bean" and effect.bean:
                 tools[f"the_{effect.bean}"] = effect.bean
-            elif effect.do == "fire" and effect.via == "parameter":
+            elif effect.do in ("fire", "keep-events") and effect.via == "parameter":
                 tools["events"] = EVENTS
-            elif effect.do.endswith("query") and effect.via in ("parameter", "thread"):
+            elif effect.do.endswith(("query", "facade")) and effect.via in ("parameter", "thread"):
                 tools["llm"] = FACADE
         return tools

@@ -49,6 +49,7 @@ class _Lives:
         self._calls: dict[tuple[int | None, str], list[int]] = defaultdict(list)
         self._first_use: dict[int | None, int] = {}
         self._closings: list[tuple[int, range]] = []
+        self._was_refused = bool(seen.error)
         self._last_phase = {
             record.workflow: place for place, record in sorted(agreed, key=lambda it: it[0])
         }
@@ -89,6 +90,9 @@ class _Lives:
                 wanted = f"one {callback} of {' and of '.join(life.callbacks) or 'no class'}"
                 yield Difference(rule, wanted, f"that of {', '.join(ran) or 'no class'}", about)
         made = self._calls[serial, CONSTRUCTED][0]
+        if self._closings and not self._was_refused and made > self._closings[-1][1].start:
+            rule = "SCO-09" if made in self._closings[-1][1] else "SCO-14"
+            yield Difference(rule, "nothing is made once close() is called", "it is made", about)
         first_use = self._first_use.get(serial, len(self._records))
         if not all(made < it < first_use for it in self._calls[serial, "post_construct"]):
             wanted = "post_construct after the constructor, and before any other use"

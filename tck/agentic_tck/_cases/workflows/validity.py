@@ -138,6 +138,9 @@ class _Validity:
         kinds = {it.record for it in world.ancestry(cls.name) if isinstance(it, Class)} - {None}
         require(len(kinds) == 1 and is_plain if kinds or cls.fields else True, "no one record")
         require(not (kinds and world.has_trait(cls.name, "frozen", "fleeting")), "an odd record")
+        ancestry = (it for it in world.ancestry(cls.name) if isinstance(it, Class))
+        is_odd = world.has_trait(cls.name, "iterator") or any(it.looks_failed for it in ancestry)
+        require(not (is_odd and "model" in kinds), "a model gives those members a meaning")
         for field in cls.fields:
             self._parameter(field.of)
             is_known = field.of.type in LITERALS or world.record_kind(field.of.type)
@@ -231,6 +234,8 @@ class _Validity:
             require(effect.via != "thread" and effect.times == 1, "no rule says that of Events")
             require(effect.label is None or not self.case.overlap, "it would leave its lane")
             self._makes(effect.event, effect.label)
+        if effect.do.startswith("keep-"):
+            require(effect.via in ("parameter", "field", "bean"), "nothing to keep")
         if effect.do == "change":
             require(effect.slot and effect.label in self.objects, "nothing to change")
             fields = self.world.fields_of(self.objects[effect.label or ""])

@@ -200,6 +200,11 @@ class ClassWriter:
             return [f"{wait}meeting.wait()"] * self.case.overlap
         if effect.do == "change":
             return [self.change(effect)]
+        if effect.do == "keep-context":
+            return ["retained.append(copy_context())"]
+        if effect.do in ("keep-facade", "keep-events"):
+            tool = "llm" if effect.do == "keep-facade" else "events"
+            return [f"retained.append({holder.get(effect.via, '')}{tool})"]
         if effect.do == "fire":
             own = "label(event)" if self.case.reads_event(phase) else repr(phase.name)
             event = self.one(effect.event or "", effect.label, own)
@@ -221,7 +226,8 @@ class ClassWriter:
         ]
         if effect.catches:
             caught = self._note("caught", "failure")
-            return ["try:", *_indented(lines), f"except Exception as failure: {caught}"]
+            cls = "BaseException" if effect.catches_interruptions else "Exception"
+            return ["try:", *_indented(lines), f"except {cls} as failure: {caught}"]
         return lines
 
     def change(self, effect: Effect) -> str:

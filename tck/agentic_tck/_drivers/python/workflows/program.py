@@ -22,6 +22,7 @@ IMPORTS = {
     "asyncio": "CancelledError gather iscoroutine run sleep",
     "concurrent.futures": "ThreadPoolExecutor",
     "contextlib": "suppress",
+    "contextvars": "copy_context",
     "dataclasses": "InitVar dataclass",
     "functools": "wraps",
     "gc": "collect",
@@ -150,6 +151,8 @@ class _Writer:
         if FACADE in (*returned, *(bean.type for bean in case.beans)):
             yield "foreign = new(deploy(model=None).llm, 'foreign')"
         yield from ["kept = []"] * case.follows_with("kept-query")
+        if any(it.do.startswith("keep-") for phase in phases for it in phase.effects):
+            yield "retained = []"
         if case.overlap:
             yield f"meeting = Barrier({len(case.events)}{'' if case.is_async else ', timeout=10'})"
         for agent in case.agents:
@@ -230,6 +233,7 @@ class _Writer:
         components = {
             "classes": [*agents, *given],
             "beans-first": [*reversed(given), *agents],
+            "reversed": [*agents, *given][::-1],
             "twice": [*agents, *given, *agents, *classes],
             "module": ["modules[__name__]", *ready],
         }[case.given_as]
