@@ -11,7 +11,7 @@ from pydantic import ConfigDict
 EVERYWHERE = frozenset({"EVT-01", "FLOW-01", "FLOW-02", "FLOW-03", "FLOW-06"})
 """No workflow can do without these rules, so a profile without their suites leans on them too."""
 
-Kind = Literal["size", "namesakes", "odd objects", "the second time", "spelling"]
+Kind = Literal["size", "namesakes", "odd objects", "the second time", "spelling", "company"]
 
 
 class Data:
@@ -72,7 +72,7 @@ class Variation(Generic[AnyCase]):
     size: int = 0
     """For the kind "size": the size up to which the rules hold."""
     suits: tuple[str, ...] = ()
-    """For the kind "size", which is costly: prefixes of the rules that meet it in every run."""
+    """Prefixes of the rules that meet it in every run, if it is too costly for all to."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,11 @@ class Family(Generic[AnyCase]):
     """Every variant that is a step smaller, the big steps first. They may be undecided."""
     blame: Callable[[AnyCase, Difference], str]
     """The rule to charge for a case of which no plainer variant fails."""
+    eased: Callable[[Any, str, Callable[[AnyCase], Any]], Expectation] | None = None
+    """An expectation, without what other rules than the given one demand and the engine never does.
+
+    It is asked only after a difference, and may observe cases of its own with the last argument.
+    """
 
 
 def family_named(name: str) -> Family[Any]:

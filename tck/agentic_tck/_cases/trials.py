@@ -60,7 +60,9 @@ class Sampler:
         self, rule: str, bases: Sequence[Any], random: Random, scale: float
     ) -> Iterator[Trial]:
         """At a `scale` of 1, each case is varied, and each variation that applies is met."""
-        small = [it for it in self.family.variations if not it.size]
+        small = [
+            it for it in self.family.variations if not it.size and rule.startswith(it.suits or "")
+        ]
         sized = [it for it in self.family.variations if it.size]
         shuffled = (it for _ in count() for it in random.sample(small, len(small)))
         unmet = dict.fromkeys(small)

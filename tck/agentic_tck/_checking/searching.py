@@ -81,7 +81,7 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
     is_slow = False
     try:
         reduction.drop_what_is_not_needed()
-        if not settings.known_reason(charged(), scene.check_id):
+        if not (settings.known_reason(charged(), scene.check_id) or _has(scene, charged())):
             reduction.shrink()
     except _Enough:
         is_slow = True
@@ -112,7 +112,12 @@ def _run(scene: Scene, trial: Trial) -> Difference | None:
 def _difference(case: Case, expectation: Expectation) -> Difference | None:
     driver = _driver_of(case)
     current_scene().last_call = lambda: driver.source_of(case)  # for a time-out to show
-    return family_named(case.family).compare(expectation, driver.observe(case))
+    family, observation = family_named(case.family), driver.observe(case)
+    difference = family.compare(expectation, observation)
+    if difference and family.eased:
+        eased = family.eased(expectation, current_scene().rule, driver.observe)
+        return family.compare(eased, observation)
+    return difference
 
 
 def _shown(case: Case, difference: Difference, rule: str | None) -> CheckFailed:

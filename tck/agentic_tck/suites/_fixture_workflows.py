@@ -1,15 +1,16 @@
-"""Runs the cases of `workflows.json`."""
+"""Makes checks of the cases in `workflows.json`."""
 
-from agentic_tck._checking.scene import CheckFailed
-from agentic_tck._fixtures.workflows import WorkflowCase, Workflows
-from agentic_tck._workflows.comparing import expect_trace
+from dataclasses import replace
+from functools import partial
 
-WORKFLOWS = Workflows.shipped().cases
+from agentic_tck._catalogue import SUITE_OF
+from agentic_tck._checking.cases import store
+from agentic_tck._fixtures.workflows import Workflows
+
+_CASES = Workflows.shipped().cases
 
 
-def fixture(case: WorkflowCase) -> None:
-    try:
-        expect_trace(case.given, case.expectation(), is_async=False)
-    except CheckFailed as failure:
-        failure.rule = case.rule
-        raise
+def store_workflows(suite: str) -> None:
+    for case in _CASES:
+        if SUITE_OF[case.rule] == suite:
+            store(f"{case.rule}/fixture[{case.id}]", case.rule, partial(replace, case.given))

@@ -110,6 +110,10 @@ class _Validity:
         require(_differ(cls.declares), "a decorator twice")
         for need in cls.needs:
             self._parameter(need)
+            is_quoted = need.spelling == "quoted" or world.comes_after(cls.name, *need.types)
+            require(
+                cls.injection != "init-var" or not is_quoted, "no one reads a string in InitVar"
+            )
             require(not need.constraints and need.type != "object", "not said of constructors")
             require(need.type not in (UNANNOTATED, UNDEFINED), "not said of constructors")
         if cls.needs or cls.has_callbacks:

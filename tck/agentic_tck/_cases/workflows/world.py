@@ -98,8 +98,13 @@ class World:
         everything: tuple[Class | Agent, ...] = (*case.classes, *case.agents)
         self.declared = {it.name: it for it in everything}
         self._lineages = _lineages(tuple((it.name, it.bases) for it in everything))
+        self._turns = {name: turn for turn, name in enumerate(self.declared)}
         self.places = {it.label: place for place, it in enumerate(case.objects)}
         self._virtual = {it.name: it.virtual_bases for it in case.classes if it.virtual_bases}
+
+    def comes_after(self, name: str, *others: str) -> bool:
+        """Whether one of the others is not defined before this class."""
+        return any(self._turns.get(it, -1) >= self._turns[name] for it in others)
 
     def knows(self, name: str) -> bool:
         return name in self._lineages

@@ -1,6 +1,5 @@
 """This suite's cases in `workflows.json`."""
 
-from agentic_tck.suites._fixture_workflows import WORKFLOWS, fixture
-from agentic_tck.suites._fixtures import register
+from agentic_tck.suites._fixture_workflows import store_workflows
 
-register("handlers", WORKFLOWS, fixture)
+store_workflows("handlers")

@@ -1,9 +1,13 @@
 """Generated agents that lean on handlers. A failure is charged to the rule that it breaks."""
 
-from agentic_tck._checking.toolkit import check
-from agentic_tck.suites._generated_agents import expect_generated_agents_to_agree
+from random import Random
+
+from agentic_tck._cases.workflows.form import WorkflowCase
+from agentic_tck._cases.workflows.generating import random_case
+from agentic_tck._checking.cases import generated
+from agentic_tck._checking.scene import current_scene
 
 
-@check("EXC-09")
-def generated_agents() -> None:
-    expect_generated_agents_to_agree("handlers")
+@generated("EXC-09", share=0.6)
+def generated_agents(random: Random) -> WorkflowCase:
+    return random_case(random, "handlers", current_scene().settings.suites)

@@ -11,7 +11,6 @@ from agentic_tck._cases.workflows.form import (
     Class,
     Effect,
     Ending,
-    Field,
     Kind,
     Parameter,
     Phase,
@@ -81,7 +80,9 @@ class ClassWriter:
             decorators.append(
                 f"dataclass(kw_only=True{', slots=True' * ('slotted' in cls.traits)})"
             )
-        members += (f"{it.name}: {self._field(it, cls)}" for it in cls.fields)
+        members += (
+            f"{it.name}: {annotation(self._usable(it.of, cls), it.holder)}" for it in cls.fields
+        )
         if any(cls.name in it.virtual_bases for it in case.classes):
             bases.append("metaclass=ABCMeta")
         lines = self._definition(cls, decorators, bases, members)
@@ -98,12 +99,10 @@ class ClassWriter:
         is_needed = scope == "application" or (scope and self.case.given_as == "module")
         return [f"{it}_scoped" for it in cls.declares or [scope] * bool(is_needed)]
 
-    def _field(self, field: Field, cls: Class) -> str:
-        place = list(self.world.declared).index
-        is_later = field.of.type in self.world.declared and place(field.of.type) >= place(cls.name)
-        return annotation(
-            replace(field.of, spelling="quoted") if is_later else field.of, field.holder
-        )
+    def _usable(self, parameter: Parameter, cls: Class | Agent) -> Parameter:
+        """A class that is not defined yet can only be named in quotes."""
+        is_later = self.world.comes_after(cls.name, *parameter.types)
+        return replace(parameter, spelling="quoted") if is_later else parameter
 
     def _definition(
         self, cls: Class | Agent, decorators: list[str], bases: list[str], members: list[str]
@@ -120,7 +119,7 @@ class ClassWriter:
         return [*(f"@{it}" for it in decorators), *lines]
 
     def _lifecycle(self, cls: Class | Agent) -> Iterator[str]:
-        names = _names(cls.needs)
+        names, needs = _names(cls.needs), tuple(self._usable(it, cls) for it in cls.needs)
         values = [f"self.{it}" for it in names] if cls.injection == "field" else names
         body = [f"note({', '.join(['self', repr('constructed'), *values])})"]
         if self._keeps_tools and not self.world.has_trait(cls.name, "slotted", "frozen"):
@@ -130,12 +129,12 @@ class ClassWriter:
             )
         if cls.needs and cls.injection != "constructor":
             is_passed = cls.injection == "init-var"
-            fields = _in_legal_order(cls.needs, "InitVar[{}]" if is_passed else "{}")
+            fields = _in_legal_order(needs, "InitVar[{}]" if is_passed else "{}")
             passed = [it.partition(":")[0] for it in fields] * is_passed
             yield from fields
             yield f"def __post_init__({', '.join(['self', *passed])}): {'; '.join(body)}"
         elif cls.needs or self.world.constructor_of(cls.name) is cls:
-            parameters = ", ".join(["self", *_in_legal_order(cls.needs)])
+            parameters = ", ".join(["self", *_in_legal_order(needs)])
             yield f"def __init__({parameters}): {'; '.join(body)}"
         for callback in ("post_construct", "pre_destroy") if cls.has_callbacks else ():
             yield f"@{callback}"

@@ -1,1 +1,0 @@
-"""Whole agents as data: generated, predicted from the rules, rendered as Python, and compared."""
