@@ -87,7 +87,7 @@ def evaluate(annotation: object, namespace: dict[str, Any]) -> Any:
     holder = types.SimpleNamespace(__annotations__={"it": annotation})
     # Separate locals keep `typing` from reusing what the same text meant in another module.
     hint = typing.get_type_hints(holder, namespace, {}, include_extras=True)["it"]
-    return hint.type if isinstance(hint, dataclasses.InitVar) else hint
+    return evaluate(hint.type, namespace) if isinstance(hint, dataclasses.InitVar) else hint
 
 
 def alternatives(annotation: Any) -> Iterator[Any]:

@@ -129,10 +129,17 @@ class LargeLanguageModel:
         except LLMException:
             raise
         except Exception as error:  # RPL-05, RPL-08
-            raise LLMException(f"the model failed: {error!r}") from error
+            raise LLMException(f"the model failed: {_shown(error)}") from error
         if not isinstance(reply, str):
             raise LLMException(f"the model returned a {type(reply).__name__}, not a str")
         return reply
+
+
+def _shown(error: Exception) -> str:
+    try:
+        return repr(error)
+    except Exception:  # RPL-05 holds whatever its class does
+        return type(error).__name__
 
 
 async def _complete(model: Model, request: list[Message], schema: Schema | None) -> object:

@@ -9,6 +9,7 @@ import json
 from .plain import Engine
 from .plain.prompts import message
 from .plain.records import MISSING, Call
+from .plain.replies import DECODER
 from .plain.signatures import class_of
 
 BROKEN = frozenset(
@@ -73,6 +74,7 @@ class MinimalQueries:
 
     # RPL-09, RPL-10
     def find_json(self, text):
+        DECODER.decode(text)  # pydantic alone would take NaN for JSON
         return text
 
     # CONV-08

@@ -210,3 +210,22 @@ def test_an_inherited_field_is_read_in_its_own_module(monkeypatch):
 
     deploy(Sample, bean).fire(1)
     assert got == [bean]
+
+
+def test_a_string_inside_an_init_var_is_read():
+    seen = []
+
+    @agent
+    @dataclasses.dataclass
+    class Sample:
+        limit: dataclasses.InitVar["int"]
+
+        def __post_init__(self, limit):
+            seen.append(limit)
+
+        @trigger
+        def start(self, event: str): ...
+
+    with deploy(Sample, 40) as runtime:
+        runtime.fire("go")
+    assert seen == [40]

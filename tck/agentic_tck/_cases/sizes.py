@@ -5,7 +5,8 @@ from random import Random
 STEPS = 200
 """Also values, handled failures, exchanges, handlers and parameters."""
 CLASSES = 300
-"""Also events and tokens."""
+"""Also events."""
+TOKENS = DIGITS = 300
 WORKFLOWS = 20
 LEVELS = 64
 ITEMS = 1_000

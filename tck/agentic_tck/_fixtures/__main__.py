@@ -1,4 +1,4 @@
-"""Rewrites the JSON Schemas of the fixture files."""
+"""Rewrites the files of format 2 from the suites, and their JSON Schema."""
 
 import argparse
 import json
@@ -6,24 +6,39 @@ from pathlib import Path
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from agentic_tck._fixtures.prompts import Prompts
-from agentic_tck._fixtures.replies import Replies
-from agentic_tck._fixtures.workflows import Workflows
+from agentic_tck._catalogue import SUITE_OF, SUITES
+from agentic_tck._checking.registry import checks_of
+from agentic_tck._fixtures.cases import Cases, StoredCheck
 
 
-class _Generator(GenerateJsonSchema):
+class Schemas(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
 
 
-def write_schemas(folder: Path) -> None:
-    for form in (Prompts, Replies, Workflows):
-        schema = form.model_json_schema(schema_generator=_Generator)
-        text = json.dumps({"$schema": _Generator.schema_dialect, **schema}, indent=2)
-        (folder / f"{form.stem}.schema.json").write_text(f"{text}\n", "utf-8", newline="\n")
+def files() -> dict[str, str]:
+    """The text of each, by its path. A check takes one line, so that a change is easy to find."""
+    schema = Cases.model_json_schema(schema_generator=Schemas)
+    texts = {
+        "cases.schema.json": json.dumps({"$schema": Schemas.schema_dialect, **schema}, indent=2)
+    }
+    lines: dict[str, list[str]] = {}
+    for check in checks_of(SUITES):
+        if check.cases:
+            stored = StoredCheck.of(check.id, check.rule, check.needs, check.cases())
+            data = stored.model_dump(mode="json", exclude_defaults=True)
+            lines.setdefault(SUITE_OF[check.rule], []).append(
+                json.dumps(data, separators=(",", ":"))
+            )
+    for suite, cases in lines.items():
+        texts[f"cases/{suite}.json"] = '{"format":2,"cases":[\n' + ",\n".join(cases) + "\n]}"
+    return {path: f"{text}\n" for path, text in texts.items()}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m agentic_tck._fixtures", description=__doc__)
     parser.add_argument("folder", type=Path)
-    write_schemas(parser.parse_args().folder)
+    folder = parser.parse_args().folder
+    (folder / "cases").mkdir(exist_ok=True)
+    for path, text in files().items():
+        (folder / path).write_text(text, "utf-8", newline="\n")

@@ -1,16 +1,16 @@
-"""What the three files have in common, and how one is read."""
+"""What the files have in common, and how one is read."""
 
 import json
 from collections import Counter
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from typing import ClassVar, Generic, Literal, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from agentic_tck._catalogue import RULES, look_up
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Data(BaseModel, frozen=True, extra="forbid", strict=True, defer_build=True):
@@ -33,7 +33,7 @@ AnyFixture = TypeVar("AnyFixture", bound=Fixture)
 class FixtureFile(Data, Generic[AnyFixture], frozen=True):
     stem: ClassVar[str]
 
-    format: Literal[1]
+    format: Literal[1, 2]
     cases: tuple[AnyFixture, ...]
 
     @model_validator(mode="after")
@@ -52,7 +52,7 @@ class FixtureFile(Data, Generic[AnyFixture], frozen=True):
         try:
             text = path.read_text(encoding="utf-8-sig")
             # First, since whatever else looks wrong in a newer file follows from this.
-            match json.loads(text):
+            match document := json.loads(text):
                 case {"format": int(number)} if number > FORMAT:
                     raise ValueError(
                         f"it has format {number}, and this release reads up to format {FORMAT}; "
@@ -61,7 +61,17 @@ class FixtureFile(Data, Generic[AnyFixture], frozen=True):
             return cls.model_validate_json(text)
         except ValidationError as error:
             first = error.errors()[0]
-            place = "/".join(map(str, (path.name, *first["loc"])))
-            raise ValueError(f"{place}: {first['msg'].removeprefix('Value error, ')}") from error
+            place = _place_in(document, first["loc"])
+            problem = first["msg"].removeprefix("Value error, ")
+            raise ValueError(": ".join(filter(None, (path.name, place, problem)))) from error
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from error
+
+
+def _place_in(document: Any, location: tuple[int | str, ...]) -> str:
+    """A case goes by its id, which is what a reader can search for."""
+    match location:
+        case ("cases", int(number), *inside) if isinstance(document["cases"][number], dict):
+            case = f"case {document['cases'][number].get('id', number)}"
+            return f"{case}, field {'/'.join(map(str, inside))}" if inside else case
+    return "/".join(map(str, location))

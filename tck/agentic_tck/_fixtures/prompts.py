@@ -37,3 +37,5 @@ class Prompts(FixtureFile[PromptCase], frozen=True):
     """What the model gets for a prompt and its parameters."""
 
     stem = "prompts"
+
+    format: Literal[1]

@@ -65,6 +65,8 @@ class Replies(FixtureFile[ReplyCase], frozen=True):
 
     stem = "replies"
 
+    format: Literal[1]
+
     types: tuple[RecordType | EnumType, ...] = ()
 
     @model_validator(mode="after")

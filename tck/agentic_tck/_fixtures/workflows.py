@@ -1,6 +1,6 @@
 """The form of `workflows.json`, in format 1. What a case is given is a case of format 2 as it is."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
@@ -39,3 +39,5 @@ class Workflows(FixtureFile[StoredWorkflow], frozen=True):
     """Agents as data, each with the trace that the rules demand of it."""
 
     stem = "workflows"
+
+    format: Literal[1]

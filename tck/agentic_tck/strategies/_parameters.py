@@ -1,26 +1,16 @@
-"""Parameters, each built together with the JSON value that the rules give it."""
+"""Parameters that every implementation must write as JSON."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from enum import Enum, IntEnum
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from agentic_tck.strategies._texts import TEXTS
-from agentic_tck.suites._prompts import all_digits, any_order, iso_8601
-
-
-class Parameter(NamedTuple):
-    value: Any
-    json: Any
-    """JSON data, with a `Form` where the rules allow several spellings."""
-    is_plain: bool = True
-    """Made only of the types of PH-07."""
 
 
 @dataclass
@@ -45,19 +35,10 @@ class Floor(IntEnum):
 
 def parameters() -> st.SearchStrategy[Any]:
     """Values that every implementation must write as JSON: nested, with tokens and shared parts."""
-    return PARAMETERS.map(lambda parameter: parameter.value)
-
-
-def plain(value: object) -> Parameter:
-    return Parameter(value, value)
-
-
-def _rich(value: Any, form: Callable[[Any], object]) -> Parameter:
-    return Parameter(value, form(value), is_plain=False)
+    return _parameters()
 
 
 def _moment(number: int) -> datetime:
-    """In whole milliseconds, since no rule asks for finer."""
     number, zone = divmod(number, 4)
     offset = (None, 0, 330, -480)[zone]
     start = datetime(
@@ -71,28 +52,20 @@ def _numbers(size: int) -> st.SearchStrategy[int]:
     return st.binary(min_size=size, max_size=size).map(int.from_bytes)
 
 
-_PLAIN_LEAVES = (
-    st.sampled_from([0, "", [], {}, ()]).map(
-        lambda empty: Parameter(type(empty)(), empty)  # a new one, which a test is free to change
-    ),
-    st.booleans().map(plain),
-    TEXTS.map(plain),
-    st.integers(-(2**70), 2**70).map(plain),
-    st.floats(allow_nan=False, allow_infinity=False).map(plain),
+_LEAVES: tuple[st.SearchStrategy[Any], ...] = (
+    st.sampled_from([int, str, list, dict, tuple]).map(lambda empty: empty()),
+    st.booleans(),
+    TEXTS,
+    st.integers(-(2**70), 2**70),
+    st.floats(allow_nan=False, allow_infinity=False),
+    TEXTS.map(str),
+    st.sampled_from([*Size, *Floor]),
+    _numbers(2).map(lambda days: date(1900, 1, 1) + timedelta(days)),
+    _numbers(6).map(_moment),
+    _numbers(14).map(lambda number: Decimal(f"{'-' * (number % 2)}{number >> 4}e-{number % 16}")),
+    _numbers(16).map(lambda number: UUID(int=number)),
+    st.binary(max_size=3).map(set),
 )
-_RICH_LEAVES = (
-    st.sampled_from([*Size, *Floor]).map(lambda member: _rich(member, lambda it: it.value)),
-    _numbers(2).map(lambda days: _rich(date(1900, 1, 1) + timedelta(days), iso_8601)),
-    _numbers(6).map(lambda number: _rich(_moment(number), iso_8601)),
-    _numbers(14).map(
-        lambda number: _rich(
-            Decimal(f"{'-' * (number % 2)}{number >> 4}e-{number % 16}"), all_digits
-        )
-    ),
-    _numbers(16).map(lambda number: _rich(UUID(int=number), str)),
-    st.binary(max_size=3).map(lambda items: _rich(set(items), lambda it: any_order(*sorted(it)))),
-)
-_LEAVES = (*_PLAIN_LEAVES, TEXTS.map(plain), *_RICH_LEAVES)
 _HOLDERS = (list, tuple, dict, Box, Sheet)
 # One draw picks the kind, so that all are about as likely.
 _ANY_KIND = st.sampled_from([*_LEAVES, *_HOLDERS])
@@ -102,33 +75,20 @@ _LAYOUTS = st.sampled_from([(0,), (0, 0), (0, 1), (0, 1, 0)])
 _DEEPEST = 4
 
 
-def draw_parameter(draw: st.DrawFn, depth: int = 0) -> Parameter:
-    kind = draw(_ANY_KIND if depth < _DEEPEST else _LEAF_KIND)
+def draw_parameter(draw: st.DrawFn, depth: int = 0) -> Any:
+    kind: Any = draw(_ANY_KIND if depth < _DEEPEST else _LEAF_KIND)
     if isinstance(kind, st.SearchStrategy):
-        leaf: Parameter = draw(kind)
-        return leaf
-    if kind is Box:
-        item = draw_parameter(draw, depth + 1)
-        return Parameter(Box(item.value), {"item": item.json, "sealed": False}, is_plain=False)
-    if kind is Sheet:
-        item = draw_parameter(draw, depth + 1)
-        return Parameter(Sheet(item=item.value), {"item": item.json, "copies": 1}, is_plain=False)
+        return draw(kind)
+    if kind in (Box, Sheet):
+        return kind(item=draw_parameter(draw, depth + 1))
     layout = draw(_LAYOUTS)
     parts = [draw_parameter(draw, depth + 1) for _ in set(layout)]
-    values, jsons, plains = zip(*(parts[place] for place in layout), strict=True)
     if kind is dict:
         stem = draw(TEXTS)
-        keys = [stem + "k" * place for place in range(len(layout))]
-        value, json = (dict(zip(keys, items, strict=True)) for items in (values, jsons))
-        return Parameter(value, json, all(plains))
-    if kind is tuple:
-        return Parameter(values, jsons, all(plains))
-    return Parameter(list(values), list(jsons), all(plains))
+        return {stem + "k" * place: parts[part] for place, part in enumerate(layout)}
+    return kind(parts[part] for part in layout)
 
 
 @st.composite
-def _parameters(draw: st.DrawFn) -> Parameter:
+def _parameters(draw: st.DrawFn) -> Any:
     return draw_parameter(draw)
-
-
-PARAMETERS = _parameters()

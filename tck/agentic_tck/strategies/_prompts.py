@@ -1,15 +1,17 @@
 """Prompts built from known pieces, so that what must be sent follows with no formatter."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from hypothesis import strategies as st
 
-from agentic_tck._checking.models import Message
-from agentic_tck.strategies._parameters import Parameter, draw_parameter, plain
+from agentic_tck._cases.queries.form import TOKEN, Value
+from agentic_tck._cases.queries.generating import EDGES
+from agentic_tck._cases.queries.matching import begins_filled, is_filled
+from agentic_tck._cases.queries.values import value_of
+from agentic_tck.strategies._parameters import draw_parameter
 from agentic_tck.strategies._texts import TEXTS
-from agentic_tck.suites._prompts import TOKEN, begins_filled, is_filled
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,22 +20,24 @@ class PromptCase:
 
     pieces: tuple[str, ...]
     """The text around the tokens: one piece more than there are parameters."""
-    _fillings: tuple[Parameter, ...]
+    parameters: tuple[Any, ...]
+    _values: tuple[Value, ...] = field(init=False)
+    """The parameters as they were made, since a test is free to change them."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_values", value_of(self.parameters).items)
 
     @property
     def prompt(self) -> str:
         return TOKEN.join(self.pieces)
 
-    @property
-    def parameters(self) -> tuple[Any, ...]:
-        return tuple(filling.value for filling in self._fillings)
-
     def was_sent(self, messages: Iterable[Mapping[str, str]], *, typed: bool = False) -> bool:
         """Whether a request holds the filled prompt, as PH-02 asks, or RPL-03 if `typed`."""
-        request = [Message(message["role"], message["content"]) for message in messages]
+        request = [(message["role"], message["content"]) for message in messages]
         fits, places = (begins_filled, request) if typed else (is_filled, request[-1:])
-        values = [filling.json for filling in self._fillings]
-        return any(role == "user" and fits(text, self.pieces, values) for role, text in places)
+        return any(
+            role == "user" and fits(text, self.pieces, self._values) for role, text in places
+        )
 
     def __repr__(self) -> str:
         return f"PromptCase(prompt={self.prompt!r}, parameters={self.parameters!r})"
@@ -52,10 +56,7 @@ def prompts(template: str | None = None) -> st.SearchStrategy[PromptCase]:
 _MOST_DRAWN = 3
 _TOKEN_COUNTS = st.sampled_from([0, 1, 1, 2, 2, 3, 3, None])
 _MANY_TOKENS = st.integers(4, 60)
-# What stands right beside a token decides whether an engine sees it.
-_EDGES = st.sampled_from(
-    [("", ""), (" ", "\n"), ("{", "}"), ("\\", ""), ("{{", "}}"), ('"', '"'), ("$", ""), ("", "")]
-)
+_EDGES = st.sampled_from(EDGES)
 _PIECES = st.just("") | TEXTS | TEXTS.map(lambda text: f" {text}\n")
 
 
@@ -72,7 +73,7 @@ def _any_prompt(draw: st.DrawFn) -> PromptCase:
         for place, choice in enumerate(choices, drawn):
             texts.append(texts[choice % 4])
             edges.append(edges[choice // 4 % drawn])
-            fillings.append(fillings[choice % drawn] if choice > 127 else plain(place))
+            fillings.append(fillings[choice % drawn] if choice > 127 else place)
     before = [*(edge[0] for edge in edges), ""]
     after = ["", *(edge[1] for edge in edges)]
     pieces = ("".join(parts) for parts in zip(after, texts, before, strict=True))

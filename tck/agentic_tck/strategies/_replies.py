@@ -1,13 +1,16 @@
 """What a model may answer to a typed query: a value's JSON, whole or spoiled."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from hypothesis import reject
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
+
+from agentic_tck._cases.queries.generating import FENCE_TAGS, LINE_ENDS
+from agentic_tck._cases.queries.odd import STYLES, incomplete, mistyped
 
 Kind = Literal["valid", "fenced", "cut", "mistyped", "incomplete"]
 _KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -51,25 +54,15 @@ def _replies(
     values: st.SearchStrategy[Any],
     kinds: st.SearchStrategy[Kind],
 ) -> ReplyCase:
-    return draw_reply(draw, draw(kinds), adapter, draw(values)) or reject()
+    return _draw_reply(draw, draw(kinds), adapter, draw(values)) or reject()
 
 
-_STYLES: st.SearchStrategy[dict[str, Any]] = st.sampled_from(
-    [
-        {"ensure_ascii": False},
-        {"separators": (",", ":")},
-        {"indent": 2, "sort_keys": True, "ensure_ascii": False},
-        {"indent": "\t", "separators": (" ,\r", " : ")},
-    ]
-)
+_STYLES = st.sampled_from(STYLES)
+_TAGS, _LINE_ENDS = st.sampled_from(FENCE_TAGS), st.sampled_from(LINE_ENDS)
 _PADDINGS = st.sampled_from(["", "\n", " \r\n\t"])
-_TAGS = st.sampled_from(["json", "", "JSON", "json5", "javascript", "json-ld"])
-_LINE_ENDS = st.sampled_from(["\n", "\r\n", " \n\n"])
-# No lenient conversion makes a number, a bool or an enum member of these.
-_MISFITS = ("several", ["several", "more"], {"several": ["more"]})
 
 
-def draw_reply(
+def _draw_reply(
     draw: st.DrawFn, kind: Kind, adapter: TypeAdapter[Any], value: object
 ) -> ReplyCase | None:
     """None if the value has no such reply: it has no field to lack, or JSON can't carry it."""
@@ -77,7 +70,7 @@ def draw_reply(
     if _read(adapter, data) != [value]:
         return None
     if kind in ("mistyped", "incomplete"):
-        variants = list(_mistyped(data) if kind == "mistyped" else _incomplete(data))
+        variants = list(mistyped(data) if kind == "mistyped" else incomplete(data))
         start = draw(st.integers(0, len(variants)))
         # A variant may still be valid: the field has a default, or takes several types.
         spoiled = (it for it in variants[start:] + variants[:start] if not _read(adapter, it))
@@ -85,7 +78,7 @@ def draw_reply(
             return None
     text = json.dumps(data, **draw(_STYLES))
     if kind == "cut":
-        return ReplyCase(kind, text[: draw(st.sampled_from(cut_lengths(text)))], value)
+        return ReplyCase(kind, text[: draw(st.sampled_from(_cut_lengths(text)))], value)
     if kind == "fenced":
         line_end = draw(_LINE_ENDS)
         text = f"```{draw(_TAGS)}{line_end}{text}{line_end}```"
@@ -93,7 +86,7 @@ def draw_reply(
     return ReplyCase(kind, padding + text + padding, value)
 
 
-def cut_lengths(text: str) -> range:
+def _cut_lengths(text: str) -> range:
     """The lengths at which a JSON text holds no whole value. A number's start may be a number."""
     whole = text.rstrip()
     return range(1 if whole[-1].isdigit() else len(whole))
@@ -105,30 +98,3 @@ def _read(adapter: TypeAdapter[Any], data: object) -> list[object]:
         return [adapter.validate_json(json.dumps(data, allow_nan=False))]
     except Exception:  # of any class, since the type's own validators run here
         return []
-
-
-def _mistyped(data: Any) -> Iterator[Any]:
-    # Nearly anything can become text, so a string is only swapped for another, which spoils
-    # an enum or a date.
-    yield from _MISFITS[:1] if isinstance(data, str) else _MISFITS
-    for key in _keys(data):
-        yield from (_with(data, key, part) for part in _mistyped(data[key]))
-
-
-def _incomplete(data: Any) -> Iterator[Any]:
-    for key in _keys(data):
-        if isinstance(data, dict):
-            yield {other: data[other] for other in data if other != key}
-        yield from (_with(data, key, part) for part in _incomplete(data[key]))
-
-
-def _keys(data: Any) -> Collection[Any]:
-    if isinstance(data, list):
-        return range(len(data))
-    return data if isinstance(data, dict) else ()
-
-
-def _with(data: Any, key: Any, part: object) -> Any:
-    changed = data.copy()
-    changed[key] = part
-    return changed

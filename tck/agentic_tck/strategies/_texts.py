@@ -5,20 +5,9 @@ from itertools import islice
 
 from hypothesis import strategies as st
 
-from agentic_tck.suites._prompts import TOKEN
+from agentic_tck._cases.queries.texts import FRAGMENTS
 
-# The plainest come first, since that is the way that a case shrinks.
-_FRAGMENTS = (
-    *("a", "Rate it.", "7", "-", ".5", "e", " ", "  ", "\n", "\r\n", "\t"),
-    *(TOKEN, TOKEN, TOKEN * 2, "{{}}", '{"a": {}}'),
-    *("{", "}", "{{", "}}", "}{", "{ }", "{\n}", "{0}", "{name}", "{{name}}", "{:>4}", "｛｝"),
-    *('{"a": 1}', '{"a": [{"b": "c"}], "d": true}', '{"a": ', "[1, 2]", "null", '"', "'"),
-    *("\\", "\\\\", "\\1", "\\g<0>", "\\n", "\\u007b", "\\{\\}"),
-    *("%s", "%", "%(name)s", "$1", "$&", "${name}", "<b>&amp;", "```", "</think>"),
-    *("\x00", "\x1f", "\x85", "\u2028", "\ufeff", "\u202e", "è", "e\u0300", "ﬁ", "緑茶", "🍐"),
-    *("**a**", "_~^+", "\x1b[0m", "‘a’", "\u200b\U000e0041"),
-)
-_FIRST_CODE_POINT_BYTE = 3 * len(_FRAGMENTS)
+_FIRST_CODE_POINT_BYTE = 3 * len(FRAGMENTS)
 _SURROGATES = range(0xD800, 0xE000)
 
 
@@ -32,7 +21,7 @@ def _spelled(choices: bytes) -> str:
     parts, rest = [], iter(choices)
     for choice in rest:
         if choice < _FIRST_CODE_POINT_BYTE:
-            parts.append(_FRAGMENTS[choice % len(_FRAGMENTS)])
+            parts.append(FRAGMENTS[choice % len(FRAGMENTS)])
         else:
             code = int.from_bytes(islice(rest, 1 + choice % 3)) % (sys.maxunicode + 1)
             parts.append("" if code in _SURROGATES else chr(code))

@@ -1,6 +1,7 @@
 """Contrary choices in what a request holds."""
 
 import dataclasses
+import functools
 import json
 import re
 import unicodedata
@@ -17,18 +18,20 @@ def escape(character):
     return "".join(f"\\u{unit}" for unit in re.findall("....", units))
 
 
+@functools.cache
+def written(character, is_first=False):
+    if character == "/":
+        return "\\/"
+    is_letter_or_digit = unicodedata.category(character)[0] in "LMN"
+    if is_letter_or_digit and not (is_first and character.isascii()):
+        return character
+    return escape(character)
+
+
 def string_json(text):
     """Escapes the first character and all but letters and digits. PH-13 spares the non-ASCII."""
-
-    def written(index, character):
-        if character == "/":
-            return "\\/"
-        is_letter_or_digit = unicodedata.category(character)[0] in "LMN"
-        if is_letter_or_digit and (index > 0 or not character.isascii()):
-            return character
-        return escape(character)
-
-    return '"' + "".join(written(*pair) for pair in enumerate(text)) + '"'
+    first = written(text[0], is_first=True) if text else ""
+    return '"' + first + "".join(map(written, text[1:])) + '"'
 
 
 class ContraryWriting:

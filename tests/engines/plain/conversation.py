@@ -1,5 +1,7 @@
 """Asking the model, with the workflow's history."""
 
+import traceback
+
 from .prompts import message
 from .records import Query
 
@@ -88,4 +90,5 @@ class Conversation:
         return reply
 
     def model_failed(self, error):
-        raise self.error(self.LLMException, f"the model failed: {error}") from error
+        said = "".join(traceback.format_exception_only(error)).strip()  # even if `str` fails
+        raise self.error(self.LLMException, f"the model failed: {said}") from error

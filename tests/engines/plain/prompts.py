@@ -49,7 +49,7 @@ class Prompts:
         return prompt
 
     def with_context(self, prompt, context):
-        return [message("user", f"{prompt}\n\n{context}")]
+        return [message("user", prompt + "\n\n" + context)]
 
     def fill(self, prompt, texts):
         first, *rest = self.split(prompt)
@@ -86,7 +86,7 @@ class Prompts:
 
     def record_fields(self, record):
         if isinstance(record, BaseModel):
-            return dict(record)
+            return {name: value for name, value in record}  # noqa: C416  (it may have `keys`)
         return {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
 
     def key_form(self, key):

@@ -1,296 +1,175 @@
 """What a workflow's requests hold of its earlier queries."""
 
-from typing import Any
+from dataclasses import replace
+from typing import get_args
 
+from agentic_tck._cases.queries.form import PHASES, Facade, Query, QueryCase, Session
+from agentic_tck._cases.queries.samples import OPAQUE, ask, case_of, outside, workflow
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
+from agentic_tck._cases.queries.values import named
+from agentic_tck._checking.cases import Cases, case
 from agentic_tck._checking.samples import Ping, Trouble
-from agentic_tck._checking.toolkit import RecordingModel, check, deployed, fire, impl, raises
-from agentic_tck.suites._characters import MANY_CHARACTERS
-from agentic_tck.suites._history import (
-    Turn,
-    echo,
-    echoed,
-    expect_echoes,
-    expect_history,
-    expect_no_mention,
-    request_for,
-)
-from agentic_tck.suites._prompts import last_request
+from agentic_tck._checking.toolkit import RecordingModel, check, fire, impl
+from agentic_tck.suites._history import echo, expect_echoes, expect_no_mention, request_for
+from agentic_tck.suites._query_fixtures import store_probes
+
+store_probes("conversation")
+
+WHY, SURE = ask("Why?", reply="Because."), ask("Sure?")
 
 
-@check(
+def echoed(prompt: str, **options: object) -> Query:
+    return ask(prompt, reply=f"re: {prompt}", **options)
+
+
+@case(
     "CONV-01",
-    prompts={
-        **{str(count): [f"question {n}." for n in range(count, 0, -1)] for count in (2, 3, 60)},
-        "many-characters": [MANY_CHARACTERS, f"Again: {MANY_CHARACTERS}", "And now?"],
+    queries={
+        **{str(count): [echoed("question #.", times=count)] for count in (2, 3, 60)},
+        "many-characters": [echoed(MANY_CHARACTERS), echoed(f"Again: {MANY_CHARACTERS}"), SURE],
+        "signals": [*(ask(it, reply=it) for it in SIGNALS), SURE],
     },
 )
-def request_holds_every_earlier_exchange(prompts: list[str]) -> None:
-    model = RecordingModel(echo)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            for prompt in prompts:
-                llm.query(prompt)
-
-    fire(Sample, model=model)
-    expect_echoes(model, *prompts)
+def request_holds_every_earlier_exchange(queries: list[Query]) -> QueryCase:
+    return workflow(*queries)
 
 
-@check("CONV-01")
-def history_runs_through_every_kind_of_phase() -> None:
-    model = RecordingModel(echo)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query("trigger")
-
-        @impl.decision
-        def decide(self, llm: impl.LargeLanguageModel) -> bool:
-            llm.query("decision")
-            return True
-
-        @impl.action
-        def keep_silent(self) -> None: ...
-
-        @impl.action
-        def stumble(self, llm: impl.LargeLanguageModel) -> None:
-            llm.query("action")
-            raise Trouble
-
-        @impl.handle_exception
-        def recover(self, error: Trouble, llm: impl.LargeLanguageModel) -> None:
-            llm.query("handler")
-
-        @impl.outcome
-        def finish(self, llm: impl.LargeLanguageModel) -> None:
-            llm.query("outcome")
-
-    fire(Sample, model=model)
-    prompts = ["trigger", "decision", "action", "handler", "outcome"]
-    for count in range(1, len(prompts) + 1):
-        expect_echoes(model, *prompts[:count])
+@case("CONV-01")
+def history_runs_through_every_kind_of_phase() -> QueryCase:
+    return workflow(*(echoed(phase, phase=phase) for phase in PHASES))
 
 
-@check(
+@case(
     "CONV-01",
-    scope=["workflow_scoped", "application_scoped"],
-    way=["constructor", "workflow-bean", "application-bean", "runtime", "earlier-parameter"],
+    scope={"workflow_scoped": "workflow", "application_scoped": "application"},
+    way=[it for it in get_args(Facade) if it not in ("parameter", "kept")],
 )
-def every_way_to_the_facade_has_one_history(scope: str, way: str) -> None:
-    model = RecordingModel(echo)
+def every_way_to_the_facade_has_one_history(scope: str, way: Facade) -> QueryCase:
+    def session(label: str) -> Session:
+        queries = (
+            echoed(f"{label} one", facade=way, mark=label),
+            echoed(f"{label} two", phase="action", mark=label),
+            echoed(f"{label} three", phase="outcome", facade=way, mark=label),
+        )
+        return Session(queries, is_workflow=True)
 
-    @impl.workflow_scoped
-    class Clerk:
-        def __init__(self, llm: impl.LargeLanguageModel) -> None:
-            self.llm = llm
-
-    @impl.application_scoped
-    class Office:
-        def __init__(self, llm: impl.LargeLanguageModel) -> None:
-            self.llm = llm
-
-    @impl.agent
-    class Sample:
-        def __init__(self, llm: impl.LargeLanguageModel) -> None:
-            self.llm = llm
-
-        @impl.trigger
-        def start(
-            self, event: Ping, llm: impl.LargeLanguageModel, clerk: Clerk, office: Office
-        ) -> None:
-            self.chosen = {
-                "constructor": self.llm,
-                "workflow-bean": clerk.llm,
-                "application-bean": office.llm,
-                "runtime": facade,
-                "earlier-parameter": llm,
-            }[way]
-            self.chosen.query(f"{event.label} one")
-
-        @impl.action
-        def go_on(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query(f"{event.label} two")
-
-        @impl.outcome
-        def finish(self, event: Ping) -> None:
-            self.chosen.query(f"{event.label} three")
-
-    with deployed(getattr(impl, scope)(Sample), Clerk, Office, model=model) as runtime:
-        facade = runtime.llm
-        # The second workflow meets facades that were handed out in the first.
-        for label in ("otter", "heron"):
-            runtime.fire(Ping(label))
-            expect_echoes(model, f"{label} one", f"{label} two", f"{label} three")
+    # The second workflow meets facades that were handed out in the first.
+    return case_of(session("otter"), session("heron"), scope=scope)
 
 
-def converse(*turns: Turn) -> RecordingModel:
-    """Make these queries in one workflow. A typed one asks for an `int`."""
-    model = RecordingModel()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            for turn in turns:
-                model.reply = turn.reply or "6"
-                options = {"result_type": int} if turn.typed else {}
-                llm.query(turn.prompt, *turn.values, **options)
-
-    fire(Sample, model=model)
-    return model
-
-
-@check(
+@case(
     "CONV-01",
     earlier={
-        "filled": Turn("Compare {} and {}.", ["plum", {"ripe": True}], "The plum."),
-        "context": Turn("Rate this.", [{"fruit": "plum"}], "Ripe."),
-        "falsy-context": Turn("Rate this.", [[]], "Empty."),
-        "typed": Turn("Count the {}.", ["plums"], "42", typed=True),
-        "typed-falsy-result": Turn("Count the plums.", [], "0", typed=True),
-        "typed-with-context": Turn("Count these.", [["plum", "fig"]], "2", typed=True),
-        "padded": Turn("\n Rate the plum. \n", [], "\n Ripe,  I think. \n"),
-        "reply-with-markup": Turn("Rate the plum.", [], "<think>Hm.</think>\n```\nRipe.\n```"),
-        "long": Turn("Rate the plum. " * 2000, [], "Ripe. " * 5000),
+        "filled": ask("Compare {} and {}.", "plum", {"ripe": True}, reply="The plum."),
+        "context": ask("Rate this.", {"fruit": "plum"}, reply="Ripe."),
+        "falsy-context": ask("Rate this.", [], reply="Empty."),
+        "typed": ask("Count the {}.", "plums", reply="42", result="integer"),
+        "typed-falsy-result": ask("Count the plums.", reply="0", result="integer"),
+        "typed-with-context": ask("Count these.", ["plum", "fig"], reply="2", result="integer"),
+        "typed-record": ask("Count the plums.", reply=' {"count" :6 }\n', result="Pallet"),
+        "padded": ask("\n Rate the plum. \n", reply="\n Ripe,  I think. \n"),
+        "reply-with-markup": ask("Rate the plum.", reply="<think>Hm.</think>\n```\nRipe.\n```"),
+        "long": ask("Rate the plum. " * 2000, reply="Ripe. " * 5000),
     },
 )
-def earlier_query_is_replayed_whole(earlier: Turn) -> None:
-    turns = [earlier, Turn("Why?", reply="Because."), Turn("Sure?")]
-    expect_history(last_request(converse(*turns)), turns)
+def earlier_query_is_replayed_whole(earlier: Query) -> QueryCase:
+    return workflow(earlier, WHY, SURE)
 
 
-@check(
+@case(
     "CONV-01",
     new={
-        "filled": Turn("Rate {}.", ["fig"]),
-        "context": Turn("Rate that.", [{"fruit": "fig"}]),
-        "typed": Turn("Count the {}.", ["figs"], typed=True),
+        "filled": ask("Rate {}.", "fig"),
+        "context": ask("Rate that.", {"fruit": "fig"}),
+        "typed": ask("Count the {}.", "figs", reply="6", result="integer"),
     },
 )
-def any_kind_of_query_gets_the_history(new: Turn) -> None:
-    turns = [Turn("Rate this.", [{"fruit": "plum"}], "Ripe."), new]
-    expect_history(last_request(converse(*turns)), turns)
+def any_kind_of_query_gets_the_history(new: Query) -> QueryCase:
+    return workflow(ask("Rate this.", {"fruit": "plum"}, reply="Ripe."), new)
 
 
-@check("CONV-01")
-def repeated_exchange_is_kept_each_time() -> None:
-    turns = [Turn("Again.", reply=reply) for reply in ("Yes.", "Yes.", "No.", "")]
-    expect_history(last_request(converse(*turns)), turns)
+@case("CONV-01")
+def repeated_exchange_is_kept_each_time() -> Cases:
+    replies = "Yes.", "Yes.", "No.", "Yes.", "", "Again.", "Yes."
+    return [
+        workflow(*(ask("Again.", *it, reply=reply) for reply in replies)) for it in ([], [4711])
+    ]
 
 
-@check("CONV-01", prompt={"filled": "Rate {}.", "context": "Rate this."})
-def history_holds_a_parameter_as_it_was(prompt: str) -> None:
-    model = RecordingModel("Ripe.")
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            basket = ["plum"]
-            llm.query(prompt, basket)
-            basket[0] = "fig"
-            llm.query("Why?")
-
-    fire(Sample, model=model)
-    expect_history(last_request(model), [Turn(prompt, [["plum"]], "Ripe."), Turn("Why?")])
+@case("CONV-01", prompt={"filled": "Rate {}.", "context": "Rate this."})
+def history_holds_a_parameter_as_it_was(prompt: str) -> QueryCase:
+    plum, fig = (ask(prompt, named("basket", [it]), reply="Ripe.") for it in ("plum", "fig"))
+    return workflow(plum, replace(fig, scribbles=True), WHY)
 
 
-@check(
+@case("CONV-02")
+def a_kept_facade_carries_nothing_between_later_workflows() -> QueryCase:
+    later = (ask(f"Name the {it}.", facade="kept", mark=it) for it in ("otter", "heron"))
+    return case_of(*(Session((it,), is_workflow=True) for it in (WHY, *later)))
+
+
+@case("CONV-02", scope=["workflow", "application"])
+def later_workflow_begins_afresh(scope: str) -> QueryCase:
+    first = echoed("Name the otter.", facade="constructor", mark="otter"), WHY
+    sessions = (
+        Session(it, is_workflow=True) for it in (first, (replace(WHY, facade="constructor"), SURE))
+    )
+    return case_of(*sessions, scope=scope)
+
+
+@case("CONV-05")
+def queries_outside_leave_nothing_behind() -> Cases:
+    otter = ask("Rate this.", {"animal": "otter"}, mark="otter")
+    around = Session((otter,), is_workflow=True), Session((WHY, SURE))
+    return [outside(otter, WHY, SURE, judges_history=True), case_of(*around)]
+
+
+@case(
     "CONV-07",
     earlier={
-        "in-prompt": Turn("Explain {} and {}.", ["{} or {0}", {}], "Braces."),
-        "in-context": Turn("Explain this.", [{"{}": {}}], "Braces."),
-        "in-reply": Turn("Show braces.", [], "{} and {{}} and {0}"),
+        "in-prompt": ask("Explain {} and {}.", "{} or {0}", {}, reply="Braces."),
+        "in-context": ask("Explain this.", {"{}": {}}, reply="Braces."),
+        "in-reply": ask("Show braces.", reply="{} and {{}} and {0}"),
     },
     new={
-        "then-no-parameter": Turn("Go on."),
-        "then-token": Turn("Rate {}.", ["plum"]),
-        "then-context": Turn("Rate this.", ["plum"]),
+        "then-no-parameter": ask("Go on."),
+        "then-token": ask("Rate {}.", "plum"),
+        "then-context": ask("Rate this.", "plum"),
     },
 )
-def token_in_the_history_is_text(earlier: Turn, new: Turn) -> None:
-    expect_history(last_request(converse(earlier, new)), [earlier, new])
+def token_in_the_history_is_text(earlier: Query, new: Query) -> QueryCase:
+    return workflow(earlier, new)
 
 
-@check("CONV-07")
-def token_in_the_history_takes_no_parameter() -> None:
-    model = RecordingModel("{}")
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query("Show braces.")
-            with raises(ValueError):
-                llm.query("Rate {}.", "plum", "fig")
-            llm.query("Thanks.")
-
-    fire(Sample, model=model)
-    request_for(model, "Thanks.")
+@case("CONV-07")
+def token_in_the_history_takes_no_parameter() -> QueryCase:
+    return workflow(ask("Show braces.", reply="{}"), ask("Rate {}.", "plum", "fig"), ask("Thanks."))
 
 
-# What the model does, and the arguments and options of a query that then raises.
-Failure = tuple[str | type[Exception], list[object], dict[str, object]]
-FAILURES: dict[str, Failure] = {
-    "model-raises": (Trouble, ["Feed the otter."], {}),
-    "model-raises-with-context": (Trouble, ["Feed it.", {"animal": "otter"}], {}),
-    "unreadable-reply": ("No otter here.", ["Count the otters."], {"result_type": int}),
-    "wrong-type-of-reply": ('"an otter"', ["Count them.", "otters"], {"result_type": int}),
-    "wrong-count": ("An otter.", ["Feed the otter {}."], {}),
-    "no-json-form": ("An otter.", ["Feed the otter.", object()], {}),
+FAILURES = {
+    "model-raises": ask("Feed the otter.", failure="Trouble"),
+    "model-raises-with-context": ask("Feed it.", {"animal": "otter"}, failure="Trouble"),
+    "unreadable-reply": ask("Count the otters.", reply="No otter here.", result="integer"),
+    "wrong-type-of-reply": ask("Count them.", "otters", reply='"an otter"', result="integer"),
+    "wrong-count": ask("Feed the otter {}."),
+    "no-json-form": ask("Feed the otter.", OPAQUE),
 }
 
 
-def attempt(llm: Any, model: RecordingModel, failure: Failure) -> None:
-    reply, arguments, options = failure
-    model.reply = reply if isinstance(reply, str) else reply("The otter bit.")
-    with raises(Exception, about="the query that is meant to fail"):
-        llm.query(*arguments, **options)
-    model.reply = echo
-
-
-@check(
+@case(
     "CONV-01",
-    failure={name: FAILURES[name] for name in ("model-raises", "unreadable-reply", "wrong-count")},
+    failing={name: FAILURES[name] for name in ("model-raises", "unreadable-reply", "wrong-count")},
 )
-def history_outlives_a_failed_query(failure: Failure) -> None:
-    model = RecordingModel(echo)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query("heron one")
-            attempt(llm, model, failure)
-            llm.query("heron two")
-            llm.query("heron three")
-
-    fire(Sample, model=model)
-    # What the failed query leaves behind is for CONV-08 to judge.
-    rest = [message for message in request_for(model, "heron three") if "heron" in message.content]
-    expect_history(rest, echoed("heron one", "heron two", "heron three"))
+def history_outlives_a_failed_query(failing: Query) -> QueryCase:
+    return workflow(echoed("heron one"), failing, echoed("heron two"), echoed("heron three"))
 
 
-@check("CONV-08", failure=FAILURES)
-def failed_query_leaves_nothing(failure: Failure) -> None:
-    model = RecordingModel(echo)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            attempt(llm, model, failure)
-            llm.query("heron one")
-            attempt(llm, model, failure)
-            llm.query("heron two")
-
-    fire(Sample, model=model)
-    expect_no_mention(request_for(model, "heron two"), "otter")
-    expect_echoes(model, "heron one", "heron two")
+@case("CONV-08", failing=FAILURES)
+def failed_query_leaves_nothing(failing: Query) -> QueryCase:
+    failing = replace(failing, mark="otter")
+    return workflow(
+        failing, echoed("heron one"), failing, echoed("heron two"), assumes=("CONV-08",)
+    )
 
 
 @check("CONV-08")

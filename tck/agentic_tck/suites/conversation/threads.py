@@ -4,10 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
+from agentic_tck._cases import sizes
+from agentic_tck._cases.workflows.form import FACADE, Effect, Parameter, Scope, WorkflowCase
+from agentic_tck._cases.workflows.parts import agent, outcome, pings, trigger, workflow
+from agentic_tck._checking.cases import case
+from agentic_tck._checking.echoing import EchoingModel, echo, expect_no_mention
+from agentic_tck._checking.oddities import odd
 from agentic_tck._checking.samples import Ping
 from agentic_tck._checking.toolkit import (
     Meeting,
-    RecordingModel,
     Request,
     check,
     current_scene,
@@ -17,65 +22,51 @@ from agentic_tck._checking.toolkit import (
     impl,
     in_parallel,
 )
-from agentic_tck.suites._history import (
-    echo,
-    echoed,
-    expect_echoes,
-    expect_history,
-    expect_no_mention,
-    request_for,
-)
 
-ANIMALS = ["otter", "heron", "badger", "stoat", "marten", "plover", "gecko", "walrus"]
+PAIR = ["otter", "heron"]
+CROWD = [f"otter {number:02}" for number in range(sizes.WORKFLOWS)]
+ASK, MEET = Effect("query"), Effect("meet")
 
 
-def fire_at_once(runtime: Any, labels: list[str]) -> None:
-    in_parallel(*(partial(runtime.fire, Ping(label)) for label in labels))
+def fire_at_once(agent: type, model: EchoingModel, labels: list[str]) -> None:
+    with deployed(agent, model=model) as runtime:
+        in_parallel(*(partial(runtime.fire, Ping(label)) for label in labels))
+    expect_each_on_its_own(model, labels)
 
 
-def expect_each_on_its_own(model: RecordingModel, labels: list[str]) -> None:
+def expect_each_on_its_own(model: EchoingModel, labels: list[str]) -> None:
     for label in labels:
-        others = [other for other in labels if other != label]
-        for prompt in (f"{label} one", f"{label} two"):
-            expect_no_mention(request_for(model, prompt), *others)
-        expect_echoes(model, f"{label} one", f"{label} two")
+        model.expect_history(f"{label} one")
+        model.expect_history(f"{label} one", f"{label} two")
 
 
-@check(
+def slow_echo(inside: Meeting, request: Request) -> str:
+    inside.linger()
+    return echo(request)
+
+
+@case(
     "CONV-03",
-    scope=["workflow_scoped", "application_scoped"],
-    way=["parameter", "constructor", "runtime"],
+    scope={"workflow_scoped": "workflow", "application_scoped": "application"},
+    way={
+        "parameter": ASK,
+        "constructor": Effect("query", via="field"),
+        "runtime": Effect("query", via="runtime"),
+    },
 )
-def history_leak_concurrent(scope: str, way: str) -> None:
-    model, everyone = RecordingModel(echo), Meeting(len(ANIMALS))
-
-    @impl.agent
-    class Sample:
-        def __init__(self, llm: impl.LargeLanguageModel) -> None:
-            self.llm = llm
-
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            chosen = {"parameter": llm, "constructor": self.llm, "runtime": runtime.llm}[way]
-            everyone.wait()
-            chosen.query(f"{event.label} one")
-            everyone.wait()
-            chosen.query(f"{event.label} two")
-
-    with deployed(getattr(impl, scope)(Sample), model=model) as runtime:
-        fire_at_once(runtime, ANIMALS)
-    expect_each_on_its_own(model, ANIMALS)
+def history_leak_concurrent(scope: Scope, way: Effect) -> list[WorkflowCase]:
+    needs = (Parameter(FACADE),) * (way.via == "field")
+    events = pings(*PAIR, "badger", "stoat", "marten", "plover", "gecko", "walrus")
+    return [
+        workflow(agent(start, outcome(way), scope=scope, needs=needs), *events, overlap=True)
+        for start in (trigger(way, MEET), trigger(MEET, way))
+    ]
 
 
 @check("CONV-03")
 def workflows_inside_the_model_at_once_stay_apart() -> None:
-    both = Meeting(2)
-
-    def slow_echo(request: Request) -> str:
-        both.linger()
-        return echo(request)
-
-    model = RecordingModel(slow_echo)
+    model = EchoingModel()
+    model.reply = partial(slow_echo, Meeting(len(CROWD)))
 
     @impl.agent
     class Sample:
@@ -88,13 +79,13 @@ def workflows_inside_the_model_at_once_stay_apart() -> None:
             runtime.llm.query(f"{event.label} two")
 
     with deployed(Sample, model=model) as runtime:
-        fire_at_once(runtime, ["otter", "heron"])
-    expect_each_on_its_own(model, ["otter", "heron"])
+        in_parallel(*(partial(runtime.fire, Ping(label)) for label in CROWD))
+    expect_each_on_its_own(model, CROWD)
 
 
 @check("CONV-03", way=["parameter", "runtime"])
 def whole_workflow_passes_in_the_middle_of_another(way: str) -> None:
-    model, both = RecordingModel(echo), Meeting(2)
+    model, both = EchoingModel(), Meeting(2)
 
     @impl.agent
     class Sample:
@@ -102,27 +93,27 @@ def whole_workflow_passes_in_the_middle_of_another(way: str) -> None:
         def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
             chosen = llm if way == "parameter" else runtime.llm
             chosen.query(f"{event.label} one")
-            if event.label == "otter":
-                both.wait()  # the heron's workflow starts here
-                both.wait()  # and has ended here
+            if event.label == "heron":
+                both.wait()  # the otters' workflows start here
+                both.wait()  # and have ended here
             chosen.query(f"{event.label} two")
 
     def pass_by() -> None:
         both.wait()
-        runtime.fire(Ping("heron"))
+        for label in passing:
+            runtime.fire(Ping(label))
         both.wait()
 
+    passing = CROWD[1:]
     with deployed(Sample, model=model) as runtime:
-        in_parallel(partial(runtime.fire, Ping("otter")), pass_by)
-    expect_each_on_its_own(model, ["otter", "heron"])
+        in_parallel(partial(runtime.fire, Ping("heron")), pass_by)
+    expect_each_on_its_own(model, ["heron", *passing])
 
 
 @check("CONV-03")
 def workflows_for_one_event_object_stay_apart() -> None:
-    model, both = RecordingModel(echo), Meeting(2)
-    labels = ["otter", "heron"]
+    model, both, labels = EchoingModel(), Meeting(2), list[str]()
 
-    @impl.agent
     class Sample:
         @impl.trigger
         def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
@@ -131,35 +122,23 @@ def workflows_for_one_event_object_stay_apart() -> None:
             both.wait()
             llm.query(f"{label} two")
 
-    with deployed(Sample, model=model) as runtime:
-        in_parallel(*[partial(runtime.fire, Ping())] * 2)
-    expect_each_on_its_own(model, ["otter", "heron"])
+    # Nor can they be told apart by comparing their agents.
+    for cls in (odd(Sample, "equal"), Sample):
+        labels += PAIR
+        with deployed(impl.agent(cls), model=model) as runtime:
+            in_parallel(*[partial(runtime.fire, Ping())] * 2)
+        expect_each_on_its_own(model, PAIR)
 
 
-@check("CONV-04")
-def facade_keeps_its_workflow_on_a_new_thread() -> None:
-    model = RecordingModel(echo)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query("before")
-            in_parallel(lambda: llm.query("on a thread"))
-
-        @impl.outcome
-        def finish(self, llm: impl.LargeLanguageModel) -> None:
-            in_parallel(lambda: llm.query("on another thread"))
-            llm.query("after")
-
-    fire(Sample, model=model)
-    expect_echoes(model, "before", "on a thread")
-    expect_echoes(model, "before", "on a thread", "on another thread", "after")
+@case("CONV-04")
+def facade_keeps_its_workflow_on_a_new_thread() -> WorkflowCase:
+    elsewhere = Effect("query", via="thread")
+    return workflow(trigger(ASK, elsewhere), outcome(elsewhere, ASK))
 
 
 @check("CONV-04")
 def facades_keep_their_workflows_on_one_shared_thread() -> None:
-    model, both = RecordingModel(echo), Meeting(2)
+    everyone = Meeting(len(CROWD))
     pool, patience = ThreadPoolExecutor(max_workers=1), current_scene().patience
 
     @impl.agent
@@ -167,23 +146,19 @@ def facades_keep_their_workflows_on_one_shared_thread() -> None:
         @impl.trigger
         def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
             pool.submit(llm.query, f"{event.label} one").result(patience)
-            both.wait()
+            everyone.wait()
             pool.submit(llm.query, f"{event.label} two").result(patience)
 
     try:
-        with deployed(Sample, model=model) as runtime:
-            fire_at_once(runtime, ["otter", "heron"])
+        fire_at_once(Sample, EchoingModel(), CROWD)
     finally:
         pool.shutdown(wait=False)
-    expect_each_on_its_own(model, ["otter", "heron"])
 
 
 @check("CONV-04")
 def facade_keeps_its_workflow_on_the_thread_of_another() -> None:
-    model, both = RecordingModel(echo), Meeting(2)
-    facades: dict[str, Any] = {}
+    both, facades = Meeting(2), dict[str, Any]()
 
-    @impl.agent
     class Sample:
         @impl.trigger
         def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
@@ -194,45 +169,38 @@ def facade_keeps_its_workflow_on_the_thread_of_another() -> None:
             facades[other].query(f"{other} two")
             both.wait()
 
-    with deployed(Sample, model=model) as runtime:
-        fire_at_once(runtime, ["otter", "heron"])
-    expect_each_on_its_own(model, ["otter", "heron"])
+    @impl.application_scoped
+    class Shared(Sample): ...
+
+    for cls in (Shared, Sample):
+        fire_at_once(impl.agent(cls), EchoingModel(), PAIR)
 
 
 @check("CONV-04")
 def queries_at_once_lose_no_exchange() -> None:
-    animals = ANIMALS[:4]
-    model, everyone = RecordingModel(echo), Meeting(len(animals))
-    replies: list[str] = []
-
-    def slow_echo(request: Request) -> str:
-        everyone.linger()
-        return echo(request)
+    model, replies = EchoingModel(), list[str]()
 
     @impl.agent
     class Sample:
         @impl.trigger
         def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            model.reply = slow_echo
-            replies.extend(in_parallel(*(partial(llm.query, animal) for animal in animals)))
+            llm.query("heron one")
+            model.reply = partial(slow_echo, Meeting(len(CROWD)))
+            replies.extend(in_parallel(*(partial(llm.query, prompt) for prompt in CROWD)))
             model.reply = echo
-            llm.query("after")
+            llm.query("heron two")
 
     fire(Sample, model=model)
-    expect(replies, [f"re: {animal}" for animal in animals], about="what each thread got")
-    for prompt in ("after", *animals):
-        request = request_for(model, prompt)
-        # The order among the threads is free, so it is taken from the request.
-        asked = [content for role, content in request[:-1] if role == "user"]
-        earlier = [animal for text in asked for animal in animals if text.startswith(animal)]
-        if prompt == "after":
-            earlier += [animal for animal in animals if animal not in earlier]
-        expect_history(request, echoed(*dict.fromkeys(earlier), prompt))
+    expect(replies, [f"re: {prompt}" for prompt in CROWD], about="what each thread got")
+    for prompt in CROWD:
+        model.expect_history("heron one", *model.asked_before(prompt, CROWD), prompt)
+    everyone = dict.fromkeys([*model.asked_before("heron two", CROWD), *CROWD])
+    model.expect_history("heron one", *everyone, "heron two")
 
 
 @check("CONV-05")
 def facade_is_outside_while_a_workflow_runs_elsewhere() -> None:
-    model, both = RecordingModel(echo), Meeting(2)
+    model, both = EchoingModel(), Meeting(2)
 
     @impl.agent
     class Sample:
@@ -251,6 +219,6 @@ def facade_is_outside_while_a_workflow_runs_elsewhere() -> None:
 
     with deployed(Sample, model=model) as runtime:
         in_parallel(partial(runtime.fire, Ping()), from_outside)
-    expect_no_mention(request_for(model, "heron"), "otter")
-    expect_no_mention(request_for(model, "badger"), "otter", "heron")
-    expect_no_mention(request_for(model, "otter two"), "heron", "badger")
+    model.expect_history("heron")
+    model.expect_history("badger")
+    expect_no_mention(model.request_for("otter two"), "heron", "badger")

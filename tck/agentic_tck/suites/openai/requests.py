@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS
 from agentic_tck._cases.sizes import STEPS, TEXT
 from agentic_tck._checking.toolkit import check, expect, expect_that
-from agentic_tck.suites._characters import MANY_CHARACTERS
 from agentic_tck.suites._history import Turn, expect_history
 from agentic_tck.suites.openai._provider import (
     API_KEY,

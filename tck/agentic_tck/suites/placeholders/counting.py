@@ -1,156 +1,94 @@
 """How many parameters a prompt takes, and which queries are refused."""
 
-from dataclasses import dataclass
-from pathlib import PurePosixPath
-
-from pydantic import BaseModel
-
-from agentic_tck._checking.toolkit import (
-    RecordingModel,
-    check,
-    deployed,
-    expect_that,
-    query,
-    raises,
-)
-from agentic_tck.suites._allowances import unsent_if_refused
-from agentic_tck.suites._characters import MANY_CHARACTERS
-from agentic_tck.suites._prompts import expect_context, last_request, sent
+from agentic_tck._cases.queries.form import Query, QueryCase, Value
+from agentic_tck._cases.queries.samples import OPAQUE, ask, held, holding_itself, outside, reading
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
+from agentic_tck._checking.cases import Cases, case
 
 
-def fruit(count: int) -> list[str]:
-    return [f"fruit {number}" for number in range(1, count + 1)]
+@case("PH-04")
+def tuple_never_fills_two_tokens() -> QueryCase:
+    return outside(ask("Add {} to {}.", (1, 2), (1, 2)), ask("Add {} to {}.", (1, 2)))
 
 
-def labelled(noun: str, *counts: int) -> dict[str, int]:
-    return {f"{noun}-{count}": count for count in counts}
+@case("PH-04", parameters={f"parameters-{count}": count for count in (0, 1, 3)})
+def count_is_checked_on_every_query(parameters: int) -> QueryCase:
+    miscounted = ask("Add {} to {}.", *["plum", "fig", "pear"][:parameters])
+    return outside(*[ask("Add {} to {}.", "plum", "fig"), miscounted] * 2)
 
 
-@check("PH-04")
-def tuple_never_fills_two_tokens() -> None:
-    sent("Add {} to {}.", (1, 2), (1, 2))
-    with raises(ValueError):
-        sent("Add {} to {}.", (1, 2))
+@case("PH-04")
+def hundreds_of_tokens_take_as_many_parameters() -> QueryCase:
+    return outside(ask(";{}" * 300 + ";", *range(300)))
 
 
-@check("PH-04", parameters=labelled("parameters", 0, 1, 3))
-def count_is_checked_on_every_query(parameters: int) -> None:
-    with deployed(model=RecordingModel()) as runtime:
-        for _ in range(2):
-            runtime.llm.query("Add {} to {}.", "plum", "fig")
-            with raises(ValueError):
-                runtime.llm.query("Add {} to {}.", *fruit(parameters))
+@case("PH-05")
+def lone_tuple_is_context() -> QueryCase:
+    return outside(ask("Rate this.", ("plum", "fig")))
 
 
-@check("PH-05")
-def lone_tuple_is_context() -> None:
-    expect_context(sent("Rate this.", ("plum", "fig")), "Rate this.", ["plum", "fig"])
+@case("PH-05")
+def prompt_and_context_keep_their_characters() -> Cases:
+    return [
+        outside(ask(MANY_CHARACTERS, "plum"), ask("Rate this.", MANY_CHARACTERS)),
+        outside(*(ask(it, it) for it in SIGNALS)),
+    ]
 
 
-@check("PH-05")
-def prompt_and_context_keep_their_characters() -> None:
-    for prompt, context in ((MANY_CHARACTERS, "plum"), ("Rate this.", MANY_CHARACTERS)):
-        expect_context(sent(prompt, context), prompt, context)
+@case("PH-05")
+def each_query_has_its_own_context() -> QueryCase:
+    return outside(ask("Rate this.", "plum"), ask("Rate this.", "fig"))
 
 
-@check("PH-05")
-def each_query_has_its_own_context() -> None:
-    model = RecordingModel()
-    with deployed(model=model) as runtime:
-        for context in ("plum", "fig"):
-            runtime.llm.query("Rate this.", context)
-            expect_context(last_request(model), "Rate this.", context)
-
-
-@check(
+@case(
     "PH-10",
     prompt={
         "none": None,
-        "bytes": b"Rate this.",
+        "bytes": Value("bytes", "Rate this."),
         "number": 7,
         "messages": [{"role": "user", "content": "Rate this."}],
-        "path": PurePosixPath("Rate this."),
+        "path": Value("path", "Rate this."),
     },
 )
-def prompt_that_is_not_text_is_refused(prompt: object) -> None:
-    for parameters in ([], ["plum"]):
-        sent("Rate this.", *parameters)
-        with raises(ValueError):
-            sent(prompt, *parameters)
+def prompt_that_is_not_text_is_refused(prompt: object) -> QueryCase:
+    return outside(*(ask(it, *rest) for rest in ([], ["plum"]) for it in ("Rate this.", prompt)))
 
 
-@dataclass
-class Box:
-    item: object
-
-
-class Sheet(BaseModel):
-    item: object
-
-
-def without_json_form(kind: str) -> object:
-    loop: list[object] = []
-    holders = {"list": loop, "dict": {"item": loop}, "dataclass": Box(loop)}
-    if kind.endswith("-holds-itself"):
-        loop.append(holders[kind.removesuffix("-holds-itself")])
-        return loop[0]
-    return {
-        "object": object(),
-        "object-in-list": [1, object()],
-        "object-in-dict": {"item": object()},
-        "object-in-dataclass": Box(object()),
-        "object-in-model": Sheet(item=object()),
-    }[kind]
-
-
-@check(
+@case(
     "PH-10",
-    kind=[
-        "object",
-        "object-in-list",
-        "object-in-dict",
-        "object-in-dataclass",
-        "object-in-model",
-        "list-holds-itself",
-        "dict-holds-itself",
-        "dataclass-holds-itself",
-    ],
+    value={
+        "object": OPAQUE,
+        "object-in-list": [1, OPAQUE],
+        **{f"object-in-{it}": held(it, OPAQUE) for it in ("dict", "dataclass", "model", "set")},
+        "list-holds-itself": holding_itself("list"),
+        **{
+            f"{it}-holds-itself": holding_itself("list", it)
+            for it in ("dict", "dataclass", "model")
+        },
+        "list-holds-itself-in-a-tuple": [1, holding_itself("tuple", "list")],
+        "dict-is-its-own-value": holding_itself("dict"),
+    },
 )
-def parameter_with_no_json_form_is_refused(kind: str) -> None:
-    for prompt, *earlier in (["Rate {}."], ["Add {} to {}.", "plum"], ["Rate this."]):
-        sent(prompt, *earlier, "fig")
-        with raises(ValueError):
-            sent(prompt, *earlier, without_json_form(kind))
+def parameter_with_no_json_form_is_refused(value: object) -> QueryCase:
+    starts = ["Rate {}."], ["Add {} to {}.", "plum"], ["Rate this."]
+    return outside(*(ask(*start, last) for start in starts for last in ("fig", value)))
 
 
-@check(
+@case(
     "PH-11",
     refused={
-        "prompt-not-text": ([None], {}),
-        "no-json-form": (["Add {} to {}.", 1, object()], {}),
-        "context-with-no-json-form": (["Rate this.", object()], {}),
-        "typed": (["Rate {}.", 1, 2], {"result_type": int}),
-        "result-type-none": (["Rate this."], {"result_type": None}),
+        "prompt-not-text": ask(None),
+        "no-json-form": ask("Add {} to {}.", 1, OPAQUE),
+        "context-with-no-json-form": ask("Rate this.", OPAQUE),
+        # A reply that fits, so that a ValueError is a refusal and not a failure to read it.
+        "typed": ask("Rate {}.", 1, 2, reply="6", result="integer"),
+        "result-type-none": reading("null", "null"),
     },
 )
-def refused_query_never_reaches_the_model(refused: tuple[list[object], dict[str, object]]) -> None:
-    arguments, options = refused
-    # A reply that fits, so that a ValueError is a refusal and not a failure to read it.
-    model = RecordingModel("6" if options.get("result_type") else "null")
-    with unsent_if_refused(model):
-        query(model, *arguments, **options)
-    model = RecordingModel()
-    query(model, "Name a number.")
-    last_request(model)
+def refused_query_never_reaches_the_model(refused: Query) -> QueryCase:
+    return outside(ask("Name a number."), refused)
 
 
-@check("PH-11")
-def refused_query_is_not_sent_with_the_next() -> None:
-    model = RecordingModel()
-    with deployed(model=model) as runtime:
-        with unsent_if_refused(model) as refusals:
-            runtime.llm.query("Feed the otter {} and {}.", "fish")
-        runtime.llm.query("Name a bird.")
-    last_request(model)
-    if refusals:
-        expect_that("otter" not in repr(model.requests), "nothing about the otter", model.requests)
+@case("PH-11")
+def refused_query_is_not_sent_with_the_next() -> QueryCase:
+    return outside(ask("Feed the otter {} and {}.", "fish", mark="otter"), ask("Name a bird."))

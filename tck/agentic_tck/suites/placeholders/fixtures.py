@@ -1,6 +1,6 @@
-"""This suite's cases in `prompts.json`."""
+"""This suite's cases in `prompts.json`, and the probes of its rules."""
 
-from agentic_tck.suites._fixture_prompts import PROMPTS, fixture
-from agentic_tck.suites._fixtures import register
+from agentic_tck.suites._query_fixtures import store_probes, store_prompts
 
-register("placeholders", PROMPTS, fixture)
+store_prompts("placeholders")
+store_probes("placeholders")

@@ -1,58 +1,34 @@
 """Generated prompts and parameters. A failure is charged to the rule that it breaks."""
 
-from hypothesis import strategies as st
+from dataclasses import replace
+from random import Random
 
-from agentic_tck._checking.generating import for_all
-from agentic_tck._checking.toolkit import RecordingModel, check, query
-from agentic_tck.strategies import PromptCase, prompts
-from agentic_tck.strategies._parameters import PARAMETERS, Box, Parameter, plain
-from agentic_tck.suites._generated_prompts import (
-    expect_never_asked,
-    expect_refused,
-    expect_sent,
-    expect_sent_as_context,
-)
+from agentic_tck._cases.queries.form import TOKEN, QueryCase
+from agentic_tck._cases.queries.generating import any_parameter, any_query
+from agentic_tck._cases.queries.samples import OPAQUE, ask, held, holding_itself, outside, writing
+from agentic_tck._checking.cases import generated
 
 
-@check("PH-02")
-def generated_prompts() -> None:
-    def is_filled_and_counted(case: PromptCase) -> None:
-        expect_sent(case.pieces, case._fillings)
-        # A piece has no token, so it is a bare prompt too.
-        expect_sent(case.pieces[:1], [])
-        expect_sent_as_context(case.pieces[-1], plain("plum"))
-        expect_refused("PH-06", case.pieces[0], "plum", "fig", *case.parameters[:1])
-        if tokens := len(case.parameters):
-            for count in sorted({0, tokens - 1, tokens + 1}):
-                expect_refused("PH-04", case.prompt, *(*case.parameters, 0)[:count])
-
-    for_all(prompts(), is_filled_and_counted)
+@generated("PH-02")
+def generated_prompts(random: Random) -> QueryCase:
+    query = any_query(random)
+    # A piece has no token, so it is a bare prompt too.
+    pieces, values = str(query.prompt).split(TOKEN), query.parameters
+    miscounted = [ask(pieces[0], "plum", "fig", *values[:1]), ask(query.prompt, *values, 0)]
+    miscounted += [replace(query, parameters=it) for it in (values[:-1], ())]
+    return outside(query, ask(pieces[0]), ask(pieces[-1], "plum"), random.choice(miscounted))
 
 
-@check("PH-07")
-def generated_parameters() -> None:
-    def are_written(parameters: list[Parameter]) -> None:
-        for parameter in parameters:
-            expect_sent(["Check ", " now."], [parameter])
-            expect_sent_as_context("Check this.", parameter)
-            expect_refused("PH-06", "Check these.", "plum", parameter.value)
-        expect_sent(["", *[", "] * len(parameters)], parameters)
-        expect_spoiled_queries_refused(parameters[0].value)
-
-    for_all(st.lists(PARAMETERS, min_size=4, max_size=4), are_written)
-
-
-def expect_spoiled_queries_refused(value: object) -> None:
-    loop = [value]
-    loop.append(loop)
-    for spoiled in ([value, object()], Box({"a": value, "b": object()}), loop):
-        expect_refused("PH-10", "Check {} now.", spoiled)
-    if not isinstance(value, str):
-        expect_refused("PH-10", value)
-    model = RecordingModel("null")  # it fits, so a ValueError is a refusal
-    try:
-        query(model, "Check {} now.", value, result_type=None)
-    except ValueError:
-        expect_never_asked(model)
-    except Exception:
-        return  # that this query must raise ValueError is RPL-06, of another suite
+@generated("PH-07")
+def generated_parameters(random: Random) -> QueryCase:
+    first, second, third = (any_parameter(random) for _ in range(3))
+    refused = (
+        writing([first, OPAQUE]),
+        writing(held("dataclass", {"a": first, "b": OPAQUE})),
+        writing([first, holding_itself("list")]),
+        ask([first]),
+        ask("Check these.", "plum", first),
+        ask("Check {} now.", first, reply="null", result="null"),
+    )
+    together = ask("{}, {}, {}", third, first, second)
+    return outside(writing(first), ask("Check this.", second), random.choice(refused), together)

@@ -1,254 +1,218 @@
 """How a parameter is written."""
 
 import math
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
-from enum import Enum, IntEnum
-from typing import ClassVar
 from uuid import UUID
 
-from pydantic import BaseModel
-
-from agentic_tck._checking.toolkit import RecordingModel, check, fail, query
-from agentic_tck.suites._characters import MANY_CHARACTERS
-from agentic_tck.suites._prompts import (
-    all_digits,
-    any_order,
-    expect_context,
-    expect_filled,
-    iso_8601,
-    last_request,
-    sent,
-    transcript,
+from agentic_tck._cases import sizes
+from agentic_tck._cases.queries import odd
+from agentic_tck._cases.queries.form import Field, QueryCase, Type, Value
+from agentic_tck._cases.queries.samples import (
+    FLOOR,
+    NULL,
+    POINT,
+    SIZE,
+    TYPES,
+    ask,
+    declare,
+    default,
+    held,
+    in_batches,
+    outside,
+    subclassed,
+    writing,
 )
+from agentic_tck._cases.queries.texts import (
+    DATACLASS_FIELD_NAMES,
+    FIELD_NAMES,
+    MANY_CHARACTERS,
+    SIGNALS,
+)
+from agentic_tck._cases.queries.values import member, named, record, value_of
+from agentic_tck._checking.cases import Cases, case
+
+HOLDERS = {f"in-{it}": it for it in ("list", "dict", "dataclass", "model")}
+RECORDS = {name: HOLDERS[name] for name in ("in-dataclass", "in-model")}
+SHARED = named("shared", ["plum"])
 
 
-def expect_written(parameter: object, json: object) -> None:
-    expect_filled(sent("Check {} now.", parameter), ["Check ", " now."], [json])
+def written(*parameters: object, assumes: tuple[str, ...] = ()) -> Cases:
+    return in_batches(map(writing, parameters), assumes=assumes)
 
 
-class Label(str): ...
-
-
-SHARED = ["plum"]
-
-
-@check(
+@case(
     "PH-07",
     samples={
-        "long": ["plum " * 5000, list(range(1200))],
+        "long": ["plum " * 5000, list(range(sizes.ITEMS))],
         "many-characters": [MANY_CHARACTERS, {MANY_CHARACTERS: [MANY_CHARACTERS]}],
-        "str-subclass": [Label("plum")],
+        "str-subclass": [subclassed("plum")],
         "tuple": [("plum", 2), ("plum",), ()],
-        "dict-subclass": [OrderedDict(b=1, a=2)],
+        "dict-subclass": [replace(value_of({"b": 1, "a": 2}), variety="library")],
         "nested": [
             {"a": [{"b": (1, [True, {"c": [[[[["plum"]]]]]}])}]},
             [SHARED, {"again": SHARED}],
         ],
+        "odd": odd.PLAIN_VALUES,
+        "signals": [dict(zip(SIGNALS, SIGNALS, strict=True)), *SIGNALS],
     },
 )
-def parameter_is_written_as_json(samples: list[object]) -> None:
-    for parameter in samples:
-        expect_written(parameter, parameter)
+def parameter_is_written_as_json(samples: Iterable[object]) -> Cases:
+    return written(*samples)
 
 
-@dataclass
-class Box:
-    item: object
+def one_after_another(groups: Iterable[tuple[object, ...]]) -> Cases:
+    """Each alone, in both orders, and then all in one query and in one parameter."""
+    return [
+        outside(*map(writing, (*it, *it[::-1], it)), ask("{} " * len(it), *it)) for it in groups
+    ]
 
 
-class Sheet(BaseModel):
-    item: object
+@case("PH-07")
+def equal_parameters_are_each_written_as_they_are() -> Cases:
+    return one_after_another(odd.PLAIN_TWINS)
 
 
-@dataclass
-class Fruit:
-    kingdom: ClassVar[str] = "plants"
-    common_name: str
-    ripe: bool = False
-    tags: list[str] = field(default_factory=list)
+@case("PH-08")
+def equal_objects_are_each_written_as_they_are() -> Cases:
+    return one_after_another(odd.RICH_TWINS)
 
 
-@dataclass
-class WeighedFruit(Fruit):
-    grams: int = field(default=0, repr=False)
-
-    def __post_init__(self) -> None:
-        self.ounces = self.grams / 28
-
-
-@dataclass(frozen=True, slots=True)
-class Point:
-    x: int
-    y: int
-
-
-class Order(BaseModel):
-    unit: ClassVar[str] = "crate"
-    order_id: str
-    count: int = 0
-    _seen: bool = True
-
-
-class RushOrder(Order):
-    fruit: Fruit
-
-
-class Size(Enum):
-    BIG = "large"
-    NONE = 0
+FRUIT = declare(
+    "Fruit",
+    Field("common_name", "string"),
+    default("ripe", "boolean", False),
+    default("tags", "string[]", []),
+    traits=("cluttered",),
+)
+WEIGHED = declare(
+    "Weighed", *FRUIT.fields, default("grams", "integer", 0), bases=("Fruit",), traits=FRUIT.traits
+)
+ORDER = declare(
+    "Order",
+    Field("order_id", "string"),
+    default("count", "integer", 0),
+    style="model",
+    traits=("cluttered",),
+)
+RUSH = declare(
+    "Rush",
+    *ORDER.fields,
+    Field("fruit", "Fruit"),
+    style="model",
+    bases=("Order",),
+    traits=ORDER.traits,
+)
+PLUM, A_17 = record(FRUIT, common_name="plum"), record(ORDER, order_id="A-17")
 
 
-class Floor(IntEnum):
-    TOP = 9
-
-
-PLUM = {"common_name": "plum", "ripe": False, "tags": []}
-ORDER = {"order_id": "A-17", "count": 0}
-
-
-@check(
+@case(
     "PH-08",
-    case={
-        "dataclass": (Fruit("plum"), PLUM),
-        "dataclass-subclass": (WeighedFruit("plum", grams=56), {**PLUM, "grams": 56}),
-        "dataclass-with-slots": (Point(1, 2), {"x": 1, "y": 2}),
-        "model": (Order(order_id="A-17"), ORDER),
-        "dataclass-in-model-subclass": (
-            RushOrder(order_id="A-17", fruit=Fruit("plum")),
-            {**ORDER, "fruit": PLUM},
-        ),
-        "model-in-dataclass": (Box(Order(order_id="A-17")), {"item": ORDER}),
-        "in-containers": (
-            {"all": [Fruit("plum"), (Order(order_id="A-17"),)]},
-            {"all": [PLUM, [ORDER]]},
-        ),
-        "deep": (
-            Box([Sheet(item={"a": Box(Sheet(item=Point(1, 2)))})]),
-            {"item": [{"item": {"a": {"item": {"item": {"x": 1, "y": 2}}}}}]},
-        ),
-        "same-object-twice": ([Fruit("plum")] * 2, [PLUM, PLUM]),
+    value={
+        "dataclass": PLUM,
+        "dataclass-subclass": record(WEIGHED, common_name="plum", grams=56),
+        "dataclass-with-slots": record(POINT, x=1, y=2),
+        "model": A_17,
+        "dataclass-in-model-subclass": record(RUSH, order_id="A-17", fruit=PLUM),
+        "model-in-dataclass": held("dataclass", A_17),
+        "in-containers": {"all": [PLUM, (A_17,)]},
+        "deep": held("dataclass", [held("model", {"a": held("dataclass", held("model", PLUM))})]),
+        "same-object-twice": [named("plum", PLUM)] * 2,
     },
 )
-def object_is_written_as_its_fields(case: tuple[object, object]) -> None:
-    expect_written(*case)
+def object_is_written_as_its_fields(value: object) -> Cases:
+    return written(value)
 
 
-@check("PH-08", case={"dataclass": (Fruit("plum"), PLUM), "model": (Order(order_id="A-17"), ORDER)})
-def context_is_written_as_its_fields(case: tuple[object, object]) -> None:
-    context, json = case
-    expect_context(sent("Check this.", context), "Check this.", json)
-
-
-# Each gives a parameter that holds a value, and that parameter's JSON given the value's.
-Holder = Callable[[object, object], tuple[object, object]]
-HOLDERS: dict[str, Holder] = {
-    "in-list": lambda value, json: ([value], [json]),
-    "in-dict": lambda value, json: ({"item": value}, {"item": json}),
-    "in-dataclass": lambda value, json: (Box(value), {"item": json}),
-    "in-model": lambda value, json: (Sheet(item=value), {"item": json}),
-}
-
-DAY = date(2031, 2, 3)
-LOCAL_TIME = datetime(2031, 2, 3, 16, 5, 6, 250_000)
-ZONED_TIME = datetime(2031, 2, 3, 16, 5, 6, tzinfo=timezone(timedelta(hours=5, minutes=30)))
-# More digits than a float holds, or than `decimal` keeps in arithmetic.
-LONG_DECIMAL = Decimal("-12345678901234567890.123456789012345")
-UUID_TEXT = "0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d"
-
-RICH_VALUES: dict[str, tuple[object, object]] = {
-    "date": (DAY, iso_8601(DAY)),
-    "datetime": (LOCAL_TIME, iso_8601(LOCAL_TIME)),
-    "datetime-with-offset": (ZONED_TIME, iso_8601(ZONED_TIME)),
-    "uuid": (UUID(UUID_TEXT), UUID_TEXT),
-    "enum": (Size.BIG, "large"),
-    "enum-with-falsy-value": (Size.NONE, 0),
-    "int-enum": (Floor.TOP, 9),
-    "set": ({3, 1, 2}, any_order(1, 2, 3)),
-    "empty-set": (set(), []),
-    "set-with-no-order": ({1, "plum", Size.BIG, DAY}, any_order(1, "plum", "large", iso_8601(DAY))),
-    "decimal": (LONG_DECIMAL, all_digits(LONG_DECIMAL)),
-}
-
-
-@check("PH-08", case=RICH_VALUES)
-def rich_value_has_its_json_form(case: tuple[object, object]) -> None:
-    expect_written(*case)
-
-
-@check("PH-08", hold=HOLDERS)
-def rich_values_keep_their_form_at_depth(hold: Holder) -> None:
-    for value, json in RICH_VALUES.values():
-        expect_written(*hold(value, json))
-
-
-class Payment(BaseModel):
-    at: datetime
-    sum: Decimal
-    id: UUID
-    size: Size
-
-
-@check("PH-08", holder={"dict": dict, "model": Payment})
-def serialization_rich_types(holder: Callable[..., object]) -> None:
-    at, amount = datetime(2031, 2, 3, tzinfo=UTC), Decimal("7.10")
-    expect_written(
-        holder(at=at, sum=amount, id=UUID(int=5), size=Size.BIG),
-        {
-            "at": iso_8601(at),
-            "sum": all_digits(amount),
-            "id": "00000000-0000-0000-0000-000000000005",
-            "size": "large",
-        },
+@case("PH-08", style=["dataclass", "model"])
+def odd_record_is_written_as_its_fields(style: str) -> Cases:
+    is_model = style == "model"
+    names = FIELD_NAMES + DATACLASS_FIELD_NAMES * (not is_model)
+    plain = Type(
+        "Odd", (Field("value"), default("tags", "any", [])), "model" if is_model else "dataclass"
     )
+    types = [replace(plain, traits=(it,)) for it in (odd.MODEL_TRAITS if is_model else odd.TRAITS)]
+    types += [replace(plain, fields=tuple(map(Field, it))) for it in (names, ["value"], names[-1:])]
+    values = [record(it, **{field.name: 0 for field in it.fields}) for it in types]
+    return [
+        outside(writing(value), ask("Check this.", [value]), types={"Odd": type})
+        for type, value in zip(types, values, strict=True)
+    ]
 
 
-def expect_written_or_refused(parameter: object, json: object, *, as_context: bool = False) -> None:
-    model = RecordingModel()
-    try:
-        query(model, "Check this." if as_context else "Check {} now.", parameter)
-    except ValueError:
-        return
-    if as_context:
-        expect_context(last_request(model), "Check this.", json)
-    else:
-        expect_filled(last_request(model), ["Check ", " now."], [json])
+@case("PH-08")
+def odd_objects_have_their_json_form() -> Cases:
+    return written(*odd.RICH_VALUES, *(held(it, odd.RICH_VALUES) for it in RECORDS.values()))
 
 
-@check("PH-12", hold={name: HOLDERS[name] for name in ("in-dataclass", "in-model")})
-def none_inside_a_parameter_is_null(hold: Holder) -> None:
-    expect_written(*hold(None, None))
+@case("PH-08", context={"dataclass": PLUM, "model": A_17})
+def context_is_written_as_its_fields(context: Value) -> QueryCase:
+    return outside(ask("Check this.", context))
 
 
-@check("PH-13", holder={"in-dataclass": Box, "in-model": Sheet})
-def letters_are_written_as_themselves(holder: Callable[..., object]) -> None:
-    request = sent("Describe {}", holder(item="crème"))
-    if not any("è" in message.content for message in request):
-        fail("the letter è as itself", transcript(request), "the request")
+DAY, BIG = date(2031, 2, 3), member(SIZE, "BIG")
+RICH_VALUES: dict[str, object] = {
+    "date": DAY,
+    "datetime": datetime(2031, 2, 3, 16, 5, 6, 250_000),
+    "datetime-with-offset": datetime(2031, 2, 3, 16, 5, 6, tzinfo=timezone(timedelta(hours=5.5))),
+    "uuid": UUID("0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d"),
+    "enum": BIG,
+    "enum-with-falsy-value": member(SIZE, "NONE"),
+    "int-enum": member(FLOOR, "TOP"),
+    "set": {3, 1, 2},
+    "empty-set": set(),
+    "set-with-no-order": {1, "plum", BIG, DAY},
+    # More digits than a float holds, or than `decimal` keeps in arithmetic.
+    "decimal": Decimal("-12345678901234567890.123456789012345"),
+}
+
+
+@case("PH-08", value=RICH_VALUES)
+def rich_value_has_its_json_form(value: object) -> Cases:
+    return written(value)
+
+
+@case("PH-08", holder=HOLDERS)
+def rich_values_keep_their_form_at_depth(holder: str) -> Cases:
+    return written(*(held(holder, it) for it in RICH_VALUES.values()))
+
+
+@case("PH-08", holder=["dict", "model"])
+def serialization_rich_types(holder: str) -> QueryCase:
+    types = {"at": "datetime", "sum": "decimal", "id": "uuid", "size": "Size"}
+    payment = Type("Payment", tuple(Field(*it) for it in types.items()), "model")
+    values = datetime(2031, 2, 3, tzinfo=UTC), Decimal("7.10"), UUID(int=5), BIG
+    fields = dict(zip(types, values, strict=True))
+    value = record(payment, **fields) if holder == "model" else fields
+    return outside(writing(value), types=TYPES | {"Payment": payment})
+
+
+@case("PH-12", holder=RECORDS)
+def none_inside_a_parameter_is_null(holder: str) -> Cases:
+    fields = default("note", "string?", NULL), default("limit", "integer?", 7)
+    note = replace(TYPES[held(holder, 1).type], name="Note", fields=fields)
+    queries = map(writing, (held(holder, None), record(note), record(note, limit=None)))
+    return outside(*queries, types=TYPES | {"Note": note}, assumes=("PH-12",))
+
+
+@case("PH-13", holder=RECORDS)
+def letters_are_written_as_themselves(holder: str) -> Cases:
+    return written(held(holder, "crème"), assumes=("PH-13",))
 
 
 NOT_FINITE = {"nan": math.nan, "infinity": math.inf, "minus-infinity": -math.inf}
+READING = declare("Reading", Field("item", "number"), style="model")
 
 
-@check("PH-14", number=NOT_FINITE)
-def float_that_is_not_finite_is_null_or_refused(number: float) -> None:
-    expect_written(2.5, 2.5)
-    expect_written_or_refused(number, None)
-    expect_written_or_refused(number, None, as_context=True)
+@case("PH-14", number=NOT_FINITE)
+def float_that_is_not_finite_is_null_or_refused(number: float) -> QueryCase:
+    return outside(writing(2.5), writing(number), ask("Check this.", number), assumes=("PH-14",))
 
 
-class Reading(BaseModel):
-    item: float
-
-
-@check(
-    "PH-14",
-    hold={**HOLDERS, "in-float-field": lambda value, json: (Reading(item=value), {"item": json})},
-)
-def float_that_is_not_finite_is_null_or_refused_at_depth(hold: Holder) -> None:
-    expect_written(*hold(2.5, 2.5))
-    for number in NOT_FINITE.values():
-        expect_written_or_refused(*hold(number, None))
+@case("PH-14", holder={**HOLDERS, "in-float-field": ""})
+def float_that_is_not_finite_is_null_or_refused_at_depth(holder: str) -> Cases:
+    numbers = (2.5, *NOT_FINITE.values())
+    values = (held(holder, it) if holder else record(READING, item=it) for it in numbers)
+    return written(*values, assumes=("PH-14",))

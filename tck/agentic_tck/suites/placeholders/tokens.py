@@ -1,94 +1,72 @@
-"""What a token is, and how tokens are filled. `prompts.json` has the cases that are plain data."""
+"""What a token is, and how tokens are filled. `prompts.json` has more."""
 
 from itertools import product
 
-from agentic_tck._checking.samples import Ping
-from agentic_tck._checking.toolkit import RecordingModel, check, deployed, fire, impl, raises
-from agentic_tck.suites._characters import MANY_CHARACTERS
-from agentic_tck.suites._prompts import (
-    TOKEN,
-    expect_filled,
-    last_request,
-    sent,
+from agentic_tck._cases.queries.form import TOKEN, QueryCase
+from agentic_tck._cases.queries.samples import (
+    OPAQUE,
+    ask,
+    in_batches,
+    outside,
+    subclassed,
+    workflow,
 )
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
+from agentic_tck._cases.queries.values import named
+from agentic_tck._checking.cases import Cases, case
 
 
-class Prompt(str): ...
-
-
-@check(
+@case(
     "PH-01",
     prompt={
         "short": "Name a fruit.",
         "long": "Name a fruit. " * 5000 + "Now.",
         "many-characters": MANY_CHARACTERS,
-        "str-subclass": Prompt("Name a fruit."),
+        "str-subclass": subclassed("Name a fruit."),
     },
 )
-def prompt_is_sent_unchanged(prompt: str) -> None:
-    expect_filled(sent(prompt), [prompt], [])
+def prompt_is_sent_unchanged(prompt: object) -> QueryCase:
+    return outside(ask(prompt))
 
 
-@check("PH-01", needs="conversation")
-def prompt_is_last_after_earlier_exchanges_too() -> None:
-    model = RecordingModel()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query("Name a fruit.")
-            llm.query("Name another.")
-
-    fire(Sample, model=model)
-    expect_filled(last_request(model), ["Name another."], [])
+@case("PH-01")
+def prompt_that_looks_like_a_signal_is_text() -> Cases:
+    return in_batches(map(ask, SIGNALS), 12)
 
 
-@check("PH-02")
-def many_tokens_are_filled_left_to_right() -> None:
-    count = 300
-    pieces = [f" ({place}) " for place in range(count + 1)]
+@case("PH-01", needs="conversation")
+def prompt_is_last_after_earlier_exchanges_too() -> QueryCase:
+    return workflow(ask("Name a fruit."), ask("Name another."))
+
+
+@case("PH-02")
+def many_tokens_are_filled_left_to_right() -> QueryCase:
     # Neither rising nor falling, so that no sorting gives this order.
-    parameters = [(place * 7 + 500) % 304 for place in range(1, count + 1)]
-    expect_filled(sent(TOKEN.join(pieces), *parameters), pieces, parameters)
+    parameters = [(place * 7 + 500) % 304 for place in range(1, 301)]
+    return outside(ask(TOKEN.join(f" ({place}) " for place in range(301)), *parameters))
 
 
-@check("PH-02")
-def text_around_a_token_keeps_its_characters() -> None:
-    pieces = [MANY_CHARACTERS, MANY_CHARACTERS]
-    expect_filled(sent(TOKEN.join(pieces), 7), pieces, [7])
+@case("PH-02")
+def text_around_a_token_keeps_its_characters() -> Cases:
+    return in_batches((ask(f"{it}{TOKEN}{it}", 7) for it in (MANY_CHARACTERS, *SIGNALS)), 12)
 
 
-@check("PH-02")
-def same_prompt_is_filled_afresh() -> None:
-    model = RecordingModel()
-    with deployed(model=model) as runtime:
-        for parameter in ("plum", "fig", 1, True, "plum"):
-            runtime.llm.query("Rate {}.", parameter)
-            expect_filled(last_request(model), ["Rate ", "."], [parameter])
+@case("PH-02")
+def same_prompt_is_filled_afresh() -> QueryCase:
+    return outside(*(ask("Rate {}.", it) for it in ("plum", "fig", 1, True, "plum")))
 
 
-@check("PH-02")
-def changed_parameter_is_written_afresh() -> None:
-    model, basket = RecordingModel(), ["plum"]
-    with deployed(model=model) as runtime:
-        runtime.llm.query("Rate {}.", basket)
-        basket.append("fig")
-        runtime.llm.query("Rate {}.", basket)
-    expect_filled(last_request(model), ["Rate ", "."], [["plum", "fig"]])
+@case("PH-02")
+def changed_parameter_is_written_afresh() -> QueryCase:
+    return outside(*(ask("Rate {}.", named("basket", it)) for it in (["plum"], ["plum", "fig"])))
 
 
-@check("PH-02", refused={"too-many": [1, 2, 3], "too-few": [1], "no-json-form": [1, object()]})
-def refused_query_leaves_nothing_to_fill_with(refused: list[object]) -> None:
-    model = RecordingModel()
-    with deployed(model=model) as runtime:
-        with raises(ValueError):
-            runtime.llm.query("Add {} to {}.", *refused)
-        runtime.llm.query("Add {} to {}.", 8, 9)
-    expect_filled(last_request(model), ["Add ", " to ", "."], [8, 9])
+@case("PH-02", refused={"too-many": [1, 2, 3], "too-few": [1], "no-json-form": [1, OPAQUE]})
+def refused_query_leaves_nothing_to_fill_with(refused: list[object]) -> QueryCase:
+    return outside(ask("Add {} to {}.", *refused), ask("Add {} to {}.", 8, 9))
 
 
-@check(
+@case(
     "PH-03",
     spelling={
         **{f"{length}-of-braces-backslash-blank": ("{}\\ ", length) for length in (1, 2, 3)},
@@ -96,10 +74,7 @@ def refused_query_leaves_nothing_to_fill_with(refused: list[object]) -> None:
         **{f"{length}-of-braces": ("{}", length) for length in (5, 6)},
     },
 )
-def every_short_prompt_is_split_at_its_tokens(spelling: tuple[str, int]) -> None:
+def every_short_prompt_is_split_at_its_tokens(spelling: tuple[str, int]) -> Cases:
     alphabet, length = spelling
-    for letters in product(alphabet, repeat=length):
-        prompt = "".join(letters)
-        pieces = prompt.split(TOKEN)
-        parameters = range(1, len(pieces))
-        expect_filled(sent(prompt, *parameters), pieces, parameters)
+    prompts = map("".join, product(alphabet, repeat=length))
+    return in_batches((ask(it, *range(1, it.count(TOKEN) + 1)) for it in prompts), 16)

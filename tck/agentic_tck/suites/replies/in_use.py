@@ -1,21 +1,8 @@
-"""Replies to queries that have parameters, and to those made in a workflow."""
+"""A reply passes through a workflow's state like any other value."""
 
 from agentic_tck._checking.samples import Ping
-from agentic_tck._checking.toolkit import RecordingModel, Trace, check, fire, impl, query
-from agentic_tck.suites._replies import Crate, expect_result
-
-REPLY = '{"count": 6}'
-WITH_PARAMETERS = {"token": "How many {}?", "context": "How many?"}
-
-
-@check("RPL-01", prompt=WITH_PARAMETERS)
-def text_is_returned_for_a_prompt_with_a_parameter(prompt: str) -> None:
-    expect_result(query(RecordingModel(" Six {}.\n"), prompt, Crate(1)), " Six {}.\n")
-
-
-@check("RPL-02", prompt=WITH_PARAMETERS)
-def reply_is_read_for_a_prompt_with_a_parameter(prompt: str) -> None:
-    expect_result(query(RecordingModel(REPLY), prompt, Crate(1), result_type=Crate), Crate(6))
+from agentic_tck._checking.toolkit import RecordingModel, Trace, check, expect, fire, impl
+from agentic_tck.suites._replies import Crate
 
 
 def expect_in_the_outcome(expected: object, reply: str, **options: object) -> None:
@@ -35,7 +22,7 @@ def expect_in_the_outcome(expected: object, reply: str, **options: object) -> No
             trace(answer=crate or text)
 
     fire(Sample, model=RecordingModel(reply))
-    expect_result(trace.only("finish", "answer"), expected)
+    expect(trace.only("finish", "answer"), expected)
 
 
 @check("RPL-01", needs="resolution")
@@ -45,4 +32,4 @@ def text_reaches_the_outcome_of_a_workflow() -> None:
 
 @check("RPL-02", needs="resolution")
 def typed_reply_reaches_the_outcome_of_a_workflow() -> None:
-    expect_in_the_outcome(Crate(6), REPLY, result_type=Crate)
+    expect_in_the_outcome(Crate(6), '{"count": 6}', result_type=Crate)

@@ -1,107 +1,63 @@
 """Untyped replies, a model that fails, and `unwrap`."""
 
-import builtins
-from collections.abc import Iterator
-from typing import Any
+from typing import get_args
 
-from agentic_tck._checking.samples import Trouble
-from agentic_tck._checking.toolkit import (
-    RecordingModel,
-    Request,
-    check,
-    current_scene,
-    deployed,
-    describe,
-    expect_same,
-    fail,
-    impl,
-    program,
-    query,
-    raises,
-    show,
-)
-from agentic_tck.suites._characters import MANY_CHARACTERS
-from agentic_tck.suites._replies import expect_result, read
+from agentic_tck._cases.queries.form import Failure, Query, QueryCase, Session, Target
+from agentic_tck._cases.queries.samples import CRATE, ask, case_of, in_batches, outside, reading
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
+from agentic_tck._cases.queries.values import record
+from agentic_tck._checking.cases import Cases, case
 
-TYPED_OR_NOT: dict[str, dict[str, object]] = {"untyped": {}, "typed": {"result_type": int}}
+TYPED_OR_NOT = {"untyped": "", "typed": "integer"}
 
 
-@check("RPL-01")
-def each_query_returns_its_own_reply() -> None:
-    model = RecordingModel("6")
-    with deployed(model=model) as runtime:
-        runtime.llm.query("How many?", result_type=int)
-        for model.reply in ("7", "8"):
-            expect_result(runtime.llm.query("How many?"), model.reply)
+def failing(failure: Failure, result: str = "") -> Query:
+    return ask("What is in stock?", failure=failure, result=result)
 
 
-@check("RPL-01")
-def text_keeps_its_characters() -> None:
-    expect_result(read(MANY_CHARACTERS), MANY_CHARACTERS)
+@case("RPL-01")
+def each_query_returns_its_own_reply() -> QueryCase:
+    return outside(reading("6", "integer"), reading("7"), reading("8"))
 
 
-@check("RPL-01")
-def text_is_returned_after_a_failure() -> None:
-    model = RecordingModel(Trouble())
-    with deployed(model=model) as runtime:
-        with raises(Exception):
-            runtime.llm.query("How many?")
-        model.reply = "Six."
-        expect_result(runtime.llm.query("How many?"), "Six.")
+@case("RPL-01")
+def text_keeps_its_characters() -> Cases:
+    texts = MANY_CHARACTERS, "What is in stock?", "What is in stock? Six.", *SIGNALS
+    return in_batches((reading(it, result) for it in texts for result in ("", "string")), 16)
 
 
-class FalsyModel(RecordingModel):
-    def __len__(self) -> int:
-        return 0
+@case("RPL-01")
+def text_is_returned_after_a_failure() -> QueryCase:
+    return outside(failing("Trouble"), reading("Six."))
 
 
-@check("RPL-01")
-def falsy_model_is_still_a_model() -> None:
-    with deployed(model=FalsyModel("Six.")) as runtime:
-        expect_result(runtime.llm.query("How many?"), "Six.")
+@case("RPL-01")
+def falsy_model_is_still_a_model() -> QueryCase:
+    return outside(reading("Six."), models=("falsy",))
 
 
-# An engine may raise or catch any of these for reasons of its own.
-BUILT_IN = (
-    ValueError,
-    TypeError,
-    KeyError,
-    AttributeError,
-    AssertionError,
-    TimeoutError,
-    StopIteration,
-)
+@case("RPL-01", prompt={"token": "How many {}?", "context": "How many?"})
+def text_is_returned_for_a_prompt_with_a_parameter(prompt: str) -> QueryCase:
+    return outside(ask(prompt, record(CRATE, count=1), reply=" Six {}.\n"))
 
 
-@check("RPL-05", options=TYPED_OR_NOT)
-def model_failure_surfaces_as_llm_exception(options: dict[str, object]) -> None:
-    read("6", **options)
-    for cls in (Trouble, Exception, *BUILT_IN):
-        show(f"# The model raises {cls.__name__}()")
-        with raises(impl.LLMException):
-            query(RecordingModel(cls()), "How many?", **options)
+@case("RPL-05", result=TYPED_OR_NOT)
+def model_failure_surfaces_as_llm_exception(result: str) -> Cases:
+    return in_batches([reading("6", result), *(failing(it, result) for it in get_args(Failure))])
 
 
-@check("RPL-05")
-def every_failure_surfaces_after_a_success() -> None:
-    model = RecordingModel("Six.")
-    with deployed(model=model) as runtime:
-        runtime.llm.query("How many?")
-        model.reply = Trouble()
-        for _ in range(2):
-            with raises(impl.LLMException):
-                runtime.llm.query("How many?")
+@case("RPL-05")
+def every_failure_surfaces_after_a_success() -> QueryCase:
+    return outside(reading("Six."), failing("Trouble"), failing("Trouble"))
 
 
-@check("RPL-05", options=TYPED_OR_NOT)
-def query_with_no_model_raises(options: dict[str, object]) -> None:
-    with deployed(model=RecordingModel("6")) as runtime:
-        runtime.llm.query("How many?", **options)
-    with deployed(model=None) as runtime, raises(impl.LLMException):
-        runtime.llm.query("How many?", **options)
+@case("RPL-05", result=TYPED_OR_NOT)
+def query_with_no_model_raises(result: str) -> QueryCase:
+    sessions = (Session((reading("6", result),), runtime=it) for it in (0, 1))
+    return case_of(*sessions, models=("plain", "absent"))
 
 
-@check(
+@case(
     "RPL-06",
     arguments={
         "no-parameter": ["How many?"],
@@ -109,97 +65,39 @@ def query_with_no_model_raises(options: dict[str, object]) -> None:
         "context": ["How many?", "plums"],
     },
 )
-def result_type_none_is_refused(arguments: list[object]) -> None:
-    query(RecordingModel("6"), *arguments, result_type=int)
-    with raises(ValueError):
-        query(RecordingModel("null"), *arguments, result_type=None)
+def result_type_none_is_refused(arguments: list[object]) -> QueryCase:
+    typed = ask(*arguments, reply="6", result="integer")
+    return outside(typed, ask(*arguments, reply="null", result="null"))
 
 
-_MODEL = """\
-class Model:
-    def complete(self, messages, *, schema=None): return "Six."
-"""
-
-
-def unwrap(runtime: Any, module: Any, cls: str, model: str = "model") -> object:
-    current_scene().last_call = lambda: f"deploy(model={model}).llm.unwrap({cls})"
-    return runtime.llm.unwrap(getattr(module, cls, None) or getattr(builtins, cls))
-
-
-@check(
+@case(
     "RPL-07",
-    case={
-        "own-class": ("Model", "model = Model()"),
-        "base": ("Model", "class Local(Model): ...\nmodel = Local()"),
-        "virtual-base": (
-            "Backend",
-            "from abc import ABC\nclass Backend(ABC): ...\nmodel = Backend.register(Model)()",
-        ),
-        "object": ("object", "model = Model()"),
-        "falsy": ("Empty", "class Empty(Model): __len__ = lambda self: 0\nmodel = Empty()"),
+    target={
+        "own-class": "own",
+        **{it: it for it in ("base", "virtual-base", "object")},
+        "falsy": None,
     },
 )
-def unwrap_returns_the_model(case: tuple[str, str]) -> None:
-    cls, definitions = case
-    with program(_MODEL + definitions) as module, deployed(model=module.model) as runtime:
-        expect_same(unwrap(runtime, module, cls), module.model)
+def unwrap_returns_the_model(target: Target | None) -> QueryCase:
+    return outside(Query(unwrap=target or "own"), models=("plain" if target else "falsy",))
 
 
-@check("RPL-07")
-def unwrap_returns_the_model_of_its_own_runtime() -> None:
-    with (
-        program(_MODEL + "first, second = Model(), Model()  # both are deployed at once") as module,
-        deployed(model=module.first) as one,
-        deployed(model=module.second) as other,
-    ):
-        expect_same(unwrap(one, module, "Model", "first"), module.first)
-        expect_same(unwrap(other, module, "Model", "second"), module.second)
+@case("RPL-07")
+def unwrap_returns_the_model_of_its_own_runtime() -> QueryCase:
+    sessions = (Session((Query(unwrap="own"),), runtime=it) for it in (0, 1))
+    return case_of(*sessions, models=("plain", "plain"))
 
 
-@check(
-    "RPL-07",
-    case={
-        "plain": ("Unrelated", "class Unrelated: ...\n"),
-        "builtin": ("int", ""),
-        "same-name": ("Namesake", 'Namesake = type("Model", (), {})\n'),
-    },
-)
-def unwrap_refuses_an_unrelated_class(case: tuple[str, str]) -> None:
-    cls, definitions = case
-    with (
-        program(_MODEL + definitions + "model = Model()") as module,
-        deployed(model=module.model) as runtime,
-    ):
-        expect_same(unwrap(runtime, module, "Model"), module.model)
-        with raises(ValueError):
-            unwrap(runtime, module, cls)
+@case("RPL-07", target={"plain": "unrelated", "builtin": "builtin", "same-name": "namesake"})
+def unwrap_refuses_an_unrelated_class(target: Target) -> QueryCase:
+    return outside(Query(unwrap="own"), Query(unwrap=target), reading("Six."), Query(unwrap="own"))
 
 
-def causes(error: BaseException | None) -> Iterator[BaseException]:
-    """The exception and its `__cause__` chain, which may be a loop."""
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__
+@case("RPL-08", failure=["Trouble", "ValueError", "LLMException"], result=TYPED_OR_NOT)
+def model_failure_is_the_cause(failure: Failure, result: str) -> QueryCase:
+    return outside(failing(failure, result), assumes=("RPL-08",))
 
 
-@check("RPL-08", kind=["Trouble", "ValueError", "LLMException"], options=TYPED_OR_NOT)
-def model_failure_is_the_cause(kind: str, options: dict[str, object]) -> None:
-    cls = {"Trouble": Trouble, "ValueError": ValueError, "LLMException": impl.LLMException}[kind]
-    attempts: list[Exception] = []
-
-    def break_down(request: Request) -> str:
-        attempts.append(cls("model down"))
-        raise attempts[-1]
-
-    show(f"# The model raises {kind}('model down')")
-    with raises(impl.LLMException) as raised:
-        query(RecordingModel(break_down), "How many?", **options)
-    chain = list(causes(raised.error))
-    if not any(link is attempt for link in chain for attempt in attempts):
-        fail(
-            f"the model's own {kind} among them",
-            " from ".join(map(describe, chain)),
-            "the exception and its __cause__ chain",
-        )
+@case("RPL-08")
+def odd_failure_is_the_cause() -> Cases:
+    return in_batches(map(failing, get_args(Failure)), assumes=("RPL-08",))

@@ -1,59 +1,176 @@
-"""Queries with a `result_type`. `replies.json` has the cases that are plain data."""
+"""Queries with a `result_type`. `replies.json` has more."""
 
-from dataclasses import make_dataclass
-from typing import Any
+import json
+from dataclasses import replace
 
-from pydantic import BaseModel
-
-from agentic_tck._checking.toolkit import RecordingModel, Request, check, deployed, query
-from agentic_tck.suites._characters import MANY_CHARACTERS
-from agentic_tck.suites._prompts import TOKEN, expect_begins_filled, expect_context, last_request
-from agentic_tck.suites._replies import (
-    Crate,
-    Pallet,
-    expect_result,
+from agentic_tck._cases.queries import odd
+from agentic_tck._cases.queries.form import TOKEN, Field, QueryCase, Type
+from agentic_tck._cases.queries.samples import (
+    CRATE,
+    NULL,
+    ask,
+    declare,
+    default,
+    in_batches,
+    outside,
+    reading,
 )
+from agentic_tck._cases.queries.texts import (
+    DATACLASS_FIELD_NAMES,
+    FIELD_NAMES,
+    KEYS,
+    MANY_CHARACTERS,
+    SIGNALS,
+)
+from agentic_tck._cases.queries.values import record
+from agentic_tck._checking.cases import Cases, case
+
+SIX = '{"count": 6}'
+STYLES = ("dataclass", "model")
+declare("Price", Field("amount", "decimal"))
+declare("Measure", Field("count", "number"), called="Crate")
+# Its schema, which format instructions may quote, has a `{}` in it.
+declare("Loose", *CRATE.fields, default("extra", "any{}", {}), style="model")
+# Its first field's JSON would do for a whole Shelf, and a cut often leaves that complete.
+declare("Shelf", default("crate", "Crate", record(CRATE, count=0)), *CRATE.fields)
 
 
-@check("RPL-02")
-def each_query_is_read_into_its_own_type() -> None:
-    namesake = make_dataclass("Crate", [("count", float)])
-    results = {Crate: Crate(6), Pallet: Pallet(count=6), namesake: namesake(6.0)}
-    with deployed(model=RecordingModel('{"count": 6}')) as runtime:
-        for result_type, result in results.items():
-            expect_result(runtime.llm.query("How many?", result_type=result_type), result)
+@case("RPL-02")
+def each_query_is_read_into_its_own_type() -> QueryCase:
+    return outside(*(reading(SIX, it) for it in ("Crate", "Pallet", "Measure", "integer{}")))
 
 
-class Loose(BaseModel):
-    """Its schema, which format instructions may quote, has a `{}` in it."""
-
-    count: int
-    extra: dict[str, Any] = {}
+@case("RPL-02", prompt={"token": "How many {}?", "context": "How many?"})
+def reply_is_read_for_a_prompt_with_a_parameter(prompt: str) -> QueryCase:
+    return outside(ask(prompt, record(CRATE, count=1), reply=SIX, result="Crate"))
 
 
-def sent_typed(prompt: str, *parameters: object, result_type: type) -> Request:
-    model = RecordingModel('{"count": 6}')
-    query(model, prompt, *parameters, result_type=result_type)
-    return last_request(model)
+@case("RPL-02", reply=("0.0", "0.5", "-0.5"))
+def a_float_near_zero(reply: str) -> QueryCase:
+    return outside(reading(reply, "number"))
 
 
-@check(
+@case("RPL-02")
+def a_number_in_any_spelling() -> Cases:
+    numbers = (
+        "1E3",
+        "1e+3",
+        "-1.5E-7",
+        "0e0",
+        "12345678901234567890",
+        "0.30000000000000004",
+        "5e-324",
+    )
+    wholes = ["-0", "-9223372036854775809", "1" + "0" * 30]
+    pairs = [*((it, "number") for it in numbers), *((it, "integer") for it in wholes)]
+    shapes = ("{}", ""), ("[{}]", "[]")
+    return in_batches(
+        reading(shape.format(it), type + end) for it, type in pairs for shape, end in shapes
+    )
+
+
+@case("RPL-02")
+def an_object_with_hundreds_of_keys() -> QueryCase:
+    counts = {f"item {number}": 1 for number in range(300)} | dict.fromkeys(KEYS, 2)
+    return outside(reading(json.dumps(counts), "integer{}"))
+
+
+@case("RPL-02")
+def a_lone_key_is_no_envelope() -> Cases:
+    return in_batches(
+        (reading(json.dumps({it: {it: 1}}), "integer{}{}") for it in KEYS + FIELD_NAMES), 12
+    )
+
+
+@case("RPL-02")
+def a_dataclass_with_a_decimal() -> QueryCase:
+    return outside(reading('{"amount": 12.5}', "Price"))
+
+
+@case("RPL-02", escaped={"escaped": True, "raw": False})
+def a_string_keeps_its_characters(escaped: bool) -> Cases:
+    texts = (it.replace("`", "'") for it in (MANY_CHARACTERS, *SIGNALS))  # left to RPL-09
+    replies = (json.dumps({"text": it}, ensure_ascii=escaped) for it in texts)
+    return in_batches((reading(it, "Memo") for it in replies), 12)
+
+
+@case("RPL-02", style=STYLES)
+def an_odd_record_is_read(style: str) -> Cases:
+    is_model = style == "model"
+    fields = Field("a", "boolean"), default("b", "integer", 7), default("c", "string?", NULL)
+    plain = Type("Odd", fields, "model" if is_model else "dataclass")
+    replies = '{"a": false, "b": 0, "c": ""}', '{"c": null, "a": true}', '{"a": true}'
+    cases = [
+        outside(
+            *(reading(it, "Odd") for it in replies), types={"Odd": replace(plain, traits=(trait,))}
+        )
+        for trait in (odd.MODEL_TRAITS if is_model else odd.TRAITS)
+    ]
+    names = FIELD_NAMES + DATACLASS_FIELD_NAMES * (not is_model)
+    wide = replace(plain, fields=tuple(default(it, "string", "a") for it in names))
+    replies_to_wide = (
+        json.dumps(dict.fromkeys(it, "b")) for it in (names, [], ["error"], ["value"])
+    )
+    return [*cases, outside(*(reading(it, "Odd") for it in replies_to_wide), types={"Odd": wide})]
+
+
+@case(
     "RPL-03",
-    result_type={"braces-in-schema": Loose, "str": str},
-    case={
-        "no-token": ("\n Count {0} { } %s. \n", []),
-        "many-characters": (MANY_CHARACTERS + TOKEN, [MANY_CHARACTERS]),
-        "tokens": (" Count {} and {{}} in {}. ", ["{}", [True], {"row": 2}]),
+    result={"braces-in-schema": "Loose", "str": "string"},
+    arguments={
+        "no-token": ["\n Count {0} { } %s. \n"],
+        "many-characters": [MANY_CHARACTERS + TOKEN, MANY_CHARACTERS],
+        "tokens": [" Count {} and {{}} in {}. ", "{}", [True], {"row": 2}],
     },
 )
-def typed_query_is_filled(result_type: type, case: tuple[str, list[object]]) -> None:
-    prompt, parameters = case
-    request = sent_typed(prompt, *parameters, result_type=result_type)
-    expect_begins_filled(request, prompt.split(TOKEN), parameters)
+def typed_query_is_filled(result: str, arguments: list[object]) -> QueryCase:
+    return outside(ask(*arguments, reply=SIX, result=result))
 
 
-@check("RPL-03")
-def braces_in_a_schema_leave_context_alone() -> None:
-    context = {"fruit": "plum"}
-    request = sent_typed("Count these.", context, result_type=Loose)
-    expect_context(request, "Count these.", context)
+@case("RPL-03")
+def braces_in_a_schema_leave_context_alone() -> QueryCase:
+    return outside(ask("Count these.", {"fruit": "plum"}, reply=SIX, result="Loose"))
+
+
+@case("RPL-04")
+def nearly_json_is_not_repaired() -> Cases:
+    lists = (reading(it, "number[]") for it in ("[1]", *odd.NEARLY_JSON))
+    memos = (reading(it, "Memo") for it in ('{"text": "a"}', *odd.NEARLY_MEMOS))
+    words = reading("NaN", "number"), reading("[True]", "boolean[]"), reading("large", "Size")
+    return in_batches([*lists, *memos, *words])
+
+
+@case("RPL-04")
+def misfit_is_not_repaired() -> Cases:
+    misfits = {
+        "integer": ["6.5", "null", "[4, 5]"],
+        "number": ["null", '"several"'],
+        "boolean": ["null", '"perhaps"', "[true, false]"],
+        "Floor": ["7", "null"],
+        "Size": ['"larger"', '"l"', "null"],
+        "Memo": ["{}", '{"text": null}', '{"txet": "a"}', '"a"'],
+        "Pallet": ['{"count": 6.5}', '{"error": "Overloaded"}'],
+    }
+    shapes = ("{}", ""), ("[{}]", "[]"), ('{{"a": {}}}', "{}")
+    return in_batches(
+        (
+            reading(shape.format(it), type + end)
+            for type, replies in misfits.items()
+            for it in replies
+            for shape, end in shapes
+        ),
+        12,
+    )
+
+
+@case("RPL-04")
+def reply_is_cut_at_every_length() -> Cases:
+    wholes = {
+        "Shelf": '{"crate": {"count": 1}, "count": 60}',
+        "Memo[]": '[{"text": "a"}, {"text": "\\"}] [] b"}]',
+        "integer[]{}": '{"a": [1], "b": [], "c": [20]}',
+        "Size": '"large"',
+        "boolean": "false",
+    }
+    cuts = (reading(it[:n], type) for type, it in wholes.items() for n in range(len(it), 0, -1))
+    return in_batches(cuts, 16)

@@ -36,6 +36,7 @@ HELPERS = {
     "Echo": '''\
 class Echo:
     """Replies with the prompts so far, and says so if an earlier reply is not what it gave."""
+    def __init__(self): self.asked = []
     def complete(self, messages, *, schema=None):
         reply, replies = "", []
         if messages[-1]["content"] == "Fail.": raise OSError("the model is down")
@@ -44,6 +45,11 @@ class Echo:
                 reply += ", " * bool(reply) + message["content"].split(".")[0]
                 replies.append(reply)
         is_whole = [it["content"] for it in messages if it["role"] == "assistant"] == replies[:-1]
+        self.asked.append(messages[-1]["content"])
+        own = " ".join(it["content"] for it in messages if it["role"] == "user")
+        aside = " ".join(it["content"] for it in messages if it["role"] == "system")
+        if aside and any(" " in it and it in aside and it not in own for it in self.asked):
+            return f"{reply}, with another workflow's prompt in a system message"
         return reply if is_whole else f"{reply}, with other replies"
     async def acomplete(self, messages, *, schema=None):
         await sleep(0)

@@ -1,0 +1,230 @@
+"""The values and types of a query case as Python source, with long runs written short."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from agentic_tck._cases.queries.form import Field, Type, Value
+from agentic_tck._cases.queries.validity import is_mutable
+from agentic_tck._cases.queries.values import PARSERS, Types, core_of, parts_of, value_of
+
+_SHORTEST_RUN = 8
+_COUNTED = re.compile(r"([^\\]*?)(?<!\d)([1-9]\d\d+)(.*)", re.DOTALL | re.ASCII)
+_CLASSES = {
+    "string": "str",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "any": "object",
+    "decimal": "Decimal",
+    "uuid": "UUID",
+    "map": "dict",
+    "null": "None",
+}
+_CALLS = {
+    "decimal": "Decimal({})",
+    "date": "date.fromisoformat({})",
+    "datetime": "datetime.fromisoformat({})",
+    "uuid": "UUID({})",
+    "bytes": "{}.encode()",
+    "path": "PurePosixPath({})",
+    "opaque": "object()",
+}
+_MEMBERS = {
+    "falsy": ["def __bool__(self): return False", "def __len__(self): return 0"],
+    "iterable": ["def __iter__(self): return iter([('not', 'a field')])"],
+    "wordy": ["def __str__(self): return 'words'", "def __call__(self): return 'a call'"],
+    "dumping": ["def dict(self, **options): return {}", "to_dict = to_json = model_dump = dict"],
+    "equal": ["def __eq__(self, other): return True", "def __hash__(self): return 0"],
+    "cluttered": ["unit: ClassVar[str] = 'crate'", "@property", "def weight(self): return 1"],
+}
+
+
+def text_source(text: str) -> str:
+    if len(text) < 200:
+        return repr(text)
+    parts, literal = [], ""
+    pieces = re.split(r"(?<![0-9])(?=[1-9][0-9][0-9])", text) if len(text) < 100_000 else [text]
+    for run in _runs(pieces):
+        if len(run) < _SHORTEST_RUN or run[0] == run[1]:
+            literal += "".join(run)
+            continue
+        parts += [*_periodic(literal), f"''.join({_generator(list(map(repr, run)))})"]
+        literal = ""
+    return " + ".join([*parts, *_periodic(literal)])
+
+
+def _periodic(text: str) -> Iterator[str]:
+    for at in (len(text) // 2, len(text) // 4, len(text) * 3 // 4) if len(text) >= 200 else ():
+        unit = text[at : max(at, text.find(text[at : at + 100], at + 1, at + 400))]
+        if unit and (start := text.find(unit * _SHORTEST_RUN)) >= 0:
+            end, step = start, len(text) // len(unit)
+            while step:
+                is_more = text.startswith(unit * step, end)
+                end, step = (end + len(unit) * step, step) if is_more else (end, step // 2)
+            yield from _periodic(text[:start])
+            yield f"{unit!r} * {(end - start) // len(unit):_}"
+            yield from _periodic(text[end:])
+            return
+    yield from [repr(text)] if text else []
+
+
+def _runs(parts: Sequence[str]) -> Iterator[list[str]]:
+    """Stretches of parts that are the same, or the same but for a number that counts up."""
+
+    def key(numbered: tuple[int, str]) -> object:
+        place, part = numbered
+        found = _COUNTED.fullmatch(part) if len(part) < 200 else None
+        is_repeat = part in (*parts[max(0, place - 1) : place], *parts[place + 1 : place + 2])
+        return (found[1], int(found[2]) - place, found[3]) if found and not is_repeat else part
+
+    return ([part for _, part in run] for _, run in groupby(enumerate(parts), key))
+
+
+def _generator(run: list[str]) -> str:
+    found = _COUNTED.fullmatch(run[0])
+    if run[0] == run[1]:
+        return f"{run[0]} for _ in range({len(run)})"
+    if not found or not re.fullmatch(r"\d+|'[^']*'", run[0]):
+        return f"[{', '.join(run)}]"
+    numbers = f"range({found[2]}, {int(found[2]) + len(run)})"
+    before, after = (it.replace("{", "{{").replace("}", "}}") for it in (found[1], found[3]))
+    return f"f{before}{{n}}{after} for n in {numbers}" if before else numbers
+
+
+def listed(sources: Sequence[str]) -> str:
+    if len(sources) < _SHORTEST_RUN:
+        return ", ".join(sources)
+    runs = _runs(sources)
+    return ", ".join(
+        f"*({_generator(it)})" if len(it) >= _SHORTEST_RUN else ", ".join(it) for it in runs
+    )
+
+
+def type_source(type: str, within: str = "") -> str:
+    core = core_of(type)
+    source = _CLASSES.get(core, core)
+    for mark in re.findall(r"\[\]|\{\}|\?", type):
+        source = {"[]": "list[{}]", "{}": "dict[str, {}]", "?": "{} | None"}[mark].format(source)
+    return repr(source) if core == within else source
+
+
+class Literals:
+    """It remembers what each named value holds, and the statements that made it so."""
+
+    def __init__(self, types: Types) -> None:
+        self.types = types
+        self.held: dict[str, tuple[Value, str]] = {}
+        self.statements: list[str] = []
+
+    def source(self, value: Value) -> str:
+        if value.kind == "cycle":
+            return f"held.{value.text}"
+        if not value.name:
+            return self._new(value, [self.source(it) for it in value.items])
+        name, items = f"held.{value.name}", [self.source(it) for it in value.items]
+        shape = replace(value, items=(), keys=(), name="")
+        new = self._new(value, items)
+        before = self.held.get(name)
+        if (
+            not before
+            or before[0] != shape
+            or not (before[1] == new or is_mutable(value, self.types))
+        ):
+            is_cyclic = any(it.kind == "cycle" for it in parts_of(value))
+            # Whatever held the earlier object of this name does not hold the new one.
+            self.held = {other: it for other, it in self.held.items() if name not in it[1]}
+            self.held[name] = shape, self._blank(value) if is_cyclic else new
+            self.statements.append(f"{name} = {self.held[name][1]}")
+        if self.held[name][1] != new:
+            self.statements += self._changes(name, value, items, new)
+            self.held[name] = shape, new
+        return name
+
+    def _blank(self, value: Value) -> str:
+        if value.kind == "record":
+            return self._new(value, ["None"] * len(value.items))
+        return self._new(replace(value, keys=()), [])
+
+    def _changes(self, name: str, value: Value, items: list[str], new: str) -> list[str]:
+        if value.kind == "record":
+            return [f"{name}.{key} = {it}" for key, it in zip(value.keys, items, strict=True)]
+        return [
+            f"{name}.clear()",
+            f"{name}.{'extend' if value.kind == 'list' else 'update'}({new})",
+        ]
+
+    def _new(self, value: Value, items: list[str]) -> str:
+        kind, source = value.kind, self._plain(value, items)
+        if value.variety == "subclass":
+            return f"derived({_CLASSES.get(kind, kind)})({source})"
+        if value.variety and kind == "tuple":
+            return f"namedtuple('Row', [''] * {len(items)}, rename=True)(*{source})"
+        return f"OrderedDict({source})" if value.variety and kind == "map" else source
+
+    def _plain(self, value: Value, items: list[str]) -> str:
+        match value.kind:
+            case "string":
+                return text_source(value.text)
+            case "number" if value.text in ("nan", "inf", "-inf"):
+                return f"float({value.text!r})"
+            case "null" | "boolean" | "integer" | "number":
+                return repr(PARSERS[value.kind](value.text))
+            case "enum":
+                return f"{value.type}.{value.text}"
+            case "record":
+                given = zip(self.types[value.type].fields, value.items, items, strict=True)
+                fields = (f"{field.name}={it}" for field, item, it in given if item != field.value)
+                return f"{value.type}({', '.join(fields)})"
+            case "map" if len(items) > 50:
+                return f"dict(zip([{listed(list(map(repr, value.keys)))}], [{listed(items)}]))"
+            case "map":
+                return f"{{{', '.join(map('{!r}: {}'.format, value.keys, items))}}}"
+            case "list":
+                return f"[{listed(items)}]"
+            case "tuple":
+                return f"({listed(items)}{',' * (len(items) == 1 or len(items) >= _SHORTEST_RUN)})"
+            case "set":
+                return f"{{{listed(items)}}}" if items else "set()"
+        return _CALLS[value.kind].format(repr(value.text))
+
+    def declaration(self, type: Type) -> list[str]:
+        if type.is_enum:
+            kind = value_of(type.fields[0].value).kind
+            base = "Enum" if type.style == "enum" else "StrEnum" if kind == "string" else "IntEnum"
+            head = [f"class {type.name}({base}):"]
+            body = [f"{it.name} = {self.source(value_of(it.value))}" for it in type.fields]
+        else:
+            inherited = {it for base in type.bases for it in self.types[base].fields}
+            head = self._head(type)
+            body = [self._field(it, type) for it in type.fields if it not in inherited]
+            body += [line for trait in type.traits for line in _MEMBERS.get(trait, ())]
+            if "cluttered" in type.traits and type.style == "model":
+                body.append("_seen: bool = True")
+            elif "cluttered" in type.traits and "slotted" not in type.traits:
+                body.append("def __post_init__(self): vars(self)['ounces'] = 2")
+        renaming = [f"{type.name}.__name__ = {type.name}.__qualname__ = {type.called!r}"]
+        return [*head, *(f"    {it}" for it in body or ["..."]), *renaming * bool(type.called)]
+
+    def _head(self, type: Type) -> list[str]:
+        options = ["frozen=True"] * ("frozen" in type.traits)
+        if type.style == "model":
+            return [f"class {type.name}({', '.join([*(type.bases or ['BaseModel']), *options])}):"]
+        defaults = [it.value is not None for it in type.fields]
+        options += ["slots=True"] * ("slotted" in type.traits)
+        options += ["kw_only=True"] * (defaults != sorted(defaults))
+        bases = f"({', '.join(type.bases)})" if type.bases else ""
+        decorator = f"@dataclass({', '.join(options)})" if options else "@dataclass"
+        return [decorator, f"class {type.name}{bases}:"]
+
+    def _field(self, field: Field, type: Type) -> str:
+        line = f"{field.name}: {type_source(field.type, type.name)}"
+        if field.value is None:
+            return line
+        source = self.source(field.value)
+        if type.style == "dataclass" and field.value.kind not in PARSERS:
+            return f"{line} = field(default_factory=lambda: {source})"
+        if type.style == "dataclass" and "cluttered" in type.traits:
+            return f"{line} = field(default={source}, repr=False, compare=False)"
+        return f"{line} = {source}"
