@@ -8,6 +8,8 @@ from importlib.resources import files
 
 import jsonschema
 import pytest
+from agentic_tck._fixtures.result_types import ResultTypes
+from agentic_tck._workflows.model import expectation_of
 
 import agentic_ref
 from agentic_tck._catalogue import PROFILES, RULES, SUITE_OF, SUITES
@@ -17,9 +19,7 @@ from agentic_tck._checking.scene import Settings
 from agentic_tck._fixtures.__main__ import write_schemas
 from agentic_tck._fixtures.prompts import Prompts
 from agentic_tck._fixtures.replies import Replies
-from agentic_tck._fixtures.result_types import ResultTypes
 from agentic_tck._fixtures.workflows import TraceValue, Workflows
-from agentic_tck._workflows.model import expectation_of
 from agentic_tck.suites import _fixture_prompts, _fixture_workflows
 from agentic_tck.suites.replies import fixtures as replies_fixtures
 

@@ -7,6 +7,8 @@ import sys
 import textwrap
 
 import pytest
+from agentic_tck._workflows.building import build_case
+from agentic_tck._workflows.model import expectation_of
 
 import agentic_ref
 from agentic_tck._catalogue import RULES, SUITE_OF, SUITES
@@ -14,8 +16,6 @@ from agentic_tck._checking import generating, runner
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import Settings, current_scene
-from agentic_tck._workflows.building import build_case
-from agentic_tck._workflows.model import expectation_of
 from engines.faulty import FAULTS
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -126,6 +126,18 @@ class ShieldsWorkflow(Engine):
         await asyncio.shield(super().arun(workflow))
 
 
+@fault("ASY-04")
+class CleansUpOnlyAfterFirstCancellation(Engine):
+    """Skips pre_destroy when a runtime's afire is cancelled for the second time."""
+
+    def finish(self, workflow, error):
+        if isinstance(error, asyncio.CancelledError):
+            if hasattr(workflow.runtime, "was_cancelled"):
+                return
+            workflow.runtime.was_cancelled = True
+        super().finish(workflow, error)
+
+
 @fault("ASY-05")
 class TakesWrappedCoroutineForResult(Engine):
     """Awaits only the phases that are themselves coroutine functions."""
@@ -154,6 +166,55 @@ class AsyncRefusalGoesToHandler(Engine):
 
     def is_dispatched(self, call, error):
         return self.is_catchable(error) and call.phase.kind != "handler"
+
+
+@fault("ASY-05")
+class AsyncWrapperRefusalGoesToHandler(Engine):
+    """Under fire, an async wrapper over a plain decision raises into a handler, which opens it."""
+
+    def coroutine_under_fire(self, call, coroutine):
+        is_plain = not inspect.iscoroutinefunction(inspect.unwrap(call.phase.function))
+        if is_plain and call.phase.kind == "decision":
+            coroutine.close()
+            raise TypeError("a decision returned a coroutine")
+        return super().coroutine_under_fire(call, coroutine)
+
+
+@fault("ASY-05")
+class FireLooksAtTheEndsOfAStack(Engine):
+    """Under fire, misses an async wrapper that has plain functions above and below it."""
+
+    def coroutine_under_fire(self, call, coroutine):
+        ends = call.phase.function, inspect.unwrap(call.phase.function)
+        if any(map(inspect.iscoroutinefunction, ends)):
+            return super().coroutine_under_fire(call, coroutine)
+        coroutine.close()
+        return coroutine
+
+
+@fault("ASY-06")
+class FullPoolRunsOnLoop(Engine):
+    """Runs a plain phase on the event loop's thread when sixteen others are running."""
+
+    running = 0
+
+    async def off_loop(self, workflow, body):
+        self.running += 1
+        try:
+            return body() if self.running > 16 else await super().off_loop(workflow, body)
+        finally:
+            self.running -= 1
+
+
+@fault("ASY-06")
+class WrappedPhaseBlocksLoop(Engine):
+    """Calls a wrapped phase on the event loop's thread, in case it gives a coroutine."""
+
+    async def ainvoke(self, workflow, call, body):
+        if not hasattr(call.phase.function, "__wrapped__"):
+            return await super().ainvoke(workflow, call, body)
+        value = body()
+        return await value if inspect.iscoroutine(value) else value
 
 
 @fault("ASY-06")

@@ -90,6 +90,22 @@ class HistorySurvivesFailedWorkflow(Engine):
         super().begin(workflow)
 
 
+@fault("CONV-02")
+class FailedWorkflowLeaksAsSystemMessage(Engine):
+    """Tells later workflows, in a system message, what a workflow that failed had asked."""
+
+    left_over = ()
+
+    def finish(self, workflow, error):
+        if error is not None:
+            self.left_over = super().replay(workflow.history)
+        super().finish(workflow, error)
+
+    def replay(self, history):
+        told = [message("system", one["content"]) for one in self.left_over]
+        return [*told, *super().replay(history)]
+
+
 @fault("CONV-03")
 class FollowsLatestWorkflow(Engine):
     """Keeps one stack of workflows for all threads, which a shared facade follows."""

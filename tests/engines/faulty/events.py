@@ -202,6 +202,33 @@ class ObserversExceptionGoesToHandler(Engine):
             self.prepare(workflow, Call(handler, error))()
 
 
+@fault("EVT-05", shows_as=TypeError)
+class CallsObserverByPosition(Engine):
+    """Passes the event by position to an observer whose parameter is keyword-only."""
+
+    def bind_observer(self, runtime, definition, observer, event):
+        agent = self.instance(runtime, None, definition.bean)
+        return lambda: observer.function(agent, event)
+
+    @staticmethod
+    def witness(impl):
+        seen = []
+
+        @impl.agent
+        @impl.application_scoped
+        class Sample:
+            @impl.observes
+            def notice(self, *, event: int):
+                seen.append(event)
+
+            @impl.trigger
+            def start(self, event: str): ...
+
+        with contextlib.suppress(TypeError):
+            impl.deploy(Sample).fire(40)
+        assert seen == [40]
+
+
 @fault("EVT-06")
 class CallsWorkflowScopedObserver(Engine):
     """Calls a workflow-scoped agent's observer on an instance made for the occasion."""

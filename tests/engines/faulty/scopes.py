@@ -185,6 +185,35 @@ class IgnoresDataclassConstructor(Engine):
         return () if dataclasses.is_dataclass(cls) else super().constructor_parameters(cls)
 
 
+@fault("SCO-06")
+class RefusesInitVar(Engine):
+    """Takes `InitVar[Bean]` for a type of its own, of which no bean is deployed."""
+
+    def read_parameter(self, cls, method, declared, namespace):
+        parameter = super().read_parameter(cls, method, declared, namespace)
+        if isinstance(declared.annotation, dataclasses.InitVar):
+            return dataclasses.replace(parameter, types=(dataclasses.InitVar,))
+        return parameter
+
+    @staticmethod
+    def witness(impl):
+        seen = []
+
+        @impl.agent
+        @dataclasses.dataclass
+        class Sample:
+            limit: dataclasses.InitVar[int] = 0
+
+            def __post_init__(self, limit):
+                seen.append(limit)
+
+            @impl.trigger
+            def start(self, event: str): ...
+
+        impl.deploy(Sample, 40).fire("go")
+        assert seen == [40]
+
+
 @fault("SCO-07")
 class IgnoresInheritedCallbacks(Engine):
     """Runs only the lifecycle callbacks that the class itself defines."""

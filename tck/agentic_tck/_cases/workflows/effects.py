@@ -101,5 +101,7 @@ class Effects:
         self._history.append(prompt)
         require("." not in prompt and len(self._history) <= sizes.STEPS, "too many exchanges")
         terms.lean(*["CONV-03"] * self._case.overlap)
-        log.because = "CONV-01" if len(self._history) > 1 else "CONV-02"
+        log.exchanges += 1
+        of_a_first = "CONV-02" if log.exchanges > 1 else "RES-05"  # no history can exist yet
+        log.because = "CONV-01" if len(self._history) > 1 else of_a_first
         log.record("reply", (literal(", ".join(self._history)), log.because))

@@ -39,7 +39,7 @@ class Recording:
         self.running: list[tuple[str, int]] = []
         """The maker and the number of each workflow or observer under way, the outermost first."""
         self.ended: list[int] = []
-        self.workflows = self.meetings = 0
+        self.workflows = self.meetings = self.exchanges = 0
         self.kept_by: object = None
         self._lane: list[Record | Fork] = []
         self._numbers: dict[Thing, int] = {}

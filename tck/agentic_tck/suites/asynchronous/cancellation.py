@@ -2,11 +2,16 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 
-from agentic_tck._checking.samples import Note, Ping, Pong, Trouble
+from agentic_tck._cases import sizes
+from agentic_tck._checking.echoing import EchoingModel
+from agentic_tck._checking.oddities import ODD_TRAITS, odd
+from agentic_tck._checking.samples import Note, Ping, Pong
 from agentic_tck._checking.toolkit import (
-    RecordingModel,
+    InstanceOf,
     Trace,
     call,
     check,
@@ -17,88 +22,92 @@ from agentic_tck._checking.toolkit import (
     impl,
     raises,
 )
-from agentic_tck.suites._scopes import SCOPES, WORKFLOW, decorator, expect_in_any_order
-from agentic_tck.suites.asynchronous._async_overlap import Hold
+from agentic_tck.suites.asynchronous._every_kind import WHOLE_RUN, every_kind, names_before
+from agentic_tck.suites.asynchronous._overlap import Hold
+from agentic_tck.suites.asynchronous._styles import KINDS, SCOPES, Stack, stacks
 
-PHASES = ["start", "decide", "stumble", "recover", "act", "finish"]
 
-
-async def cancel_when_held(runtime: Any, hold: Hold, event: object) -> None:
+async def cancel(task: asyncio.Task[Any], hold: Hold) -> None:
     """The `CancelledError` is raised where the phase awaits, and then reaches the caller."""
     current_scene().last_call = lambda: "# runtime.afire(...) is cancelled in `await hold.wait()`"
-    task = await hold.start(runtime.afire(event))
     task.cancel()
     await asyncio.wait([task], timeout=current_scene().patience / 2)
+    hold.release()
     if not task.done():
-        hold.release()
         fail("afire raises CancelledError", "still running")
     with raises(asyncio.CancelledError, about="what the cancelled afire does"):
         task.result()
     if not hold.cancellations:
-        hold.release()
         fail("CancelledError inside the phase", "the phase is still awaiting")
 
 
-@check(
-    "ASY-04",
-    held={
-        "trigger": "start",
-        "decision": "decide",
-        "handler": "recover",
-        "action": "act",
-        "outcome": "finish",
-    },
-)
-async def nothing_but_pre_destroy_follows_a_cancellation(held: str) -> None:
-    trace, hold = Trace(), Hold()
+async def cancel_when_held(runtime: Any, hold: Hold, event: object) -> None:
+    await cancel(await hold.start(runtime.afire(event)), hold)
 
-    async def reach(name: str) -> None:
-        trace.add(name)
-        if name == held:
+
+class HeldModel(EchoingModel):
+    hold: Hold
+
+    async def acomplete(
+        self, messages: Sequence[Mapping[str, str]], *, schema: object = None
+    ) -> str:
+        await self.hold.wait()
+        return self.answer(messages)
+
+
+async def cancel_twice_then_fire(kind: str, line: str, stack: Stack = (), **more: Any) -> None:
+    """Two workflows in turn are cancelled in that line, and a third runs to its end."""
+    model = HeldModel()
+    with every_kind(kind, line, stack, **more) as module:
+        with deployed(module.Sample, model=model) as runtime:
+            module.runtime = runtime
+            for number in (1, 2):
+                module.hold = model.hold = Hold()
+                await cancel_when_held(runtime, module.hold, Ping())
+                module.trace.expect(*names_before(kind) * number)
+                expect(len(module.retired), number, "the calls of pre_destroy")
+            await runtime.afire(Ping())
+        module.trace.expect(*names_before(kind) * 2, *WHOLE_RUN, about="with a third workflow")
+        expect(len(module.retired), 3, "the calls of pre_destroy, after close()")
+
+
+@check("ASY-04", kind=KINDS)
+async def nothing_but_pre_destroy_follows_a_cancellation(kind: str) -> None:
+    for stack, among_async in product(stacks(1), (False, True)):
+        await cancel_twice_then_fire(kind, "await hold.wait()", stack, among_async=among_async)
+    await cancel_twice_then_fire(kind, "await hold.wait()", has_catch_all=False)
+
+
+@check("ASY-04")
+async def cancellation_inside_the_model_is_no_llm_exception() -> None:
+    for kind, typed in product(KINDS, ("", ", result_type=str")):
+        line = f"await runtime.llm.aquery('Anyone there?'{typed})  # the model awaits hold.wait()"
+        await cancel_twice_then_fire(kind, line)
+
+
+@check("ASY-04")
+async def a_second_cancellation_reaches_a_phase_that_tidies_up() -> None:
+    async def wait_then_tidy_up() -> None:
+        try:
+            await first.wait()
+        finally:
             await hold.wait()
 
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        async def start(self, event: Ping) -> None:
-            await reach("start")
-
-        @impl.decision
-        async def decide(self) -> bool:
-            await reach("decide")
-            return True
-
-        @impl.action
-        def stumble(self) -> None:
-            trace()
-            raise Trouble()
-
-        @impl.action
-        async def act(self) -> None:
-            await reach("act")
-
-        @impl.outcome
-        async def finish(self) -> None:
-            await reach("finish")
-
-        @impl.handle_exception
-        async def recover(self, error: Exception) -> None:
-            await reach("recover")
-
-        @impl.pre_destroy
-        def retire(self) -> None:
-            trace()
-
-    expected = [*PHASES[: PHASES.index(held) + 1], "retire"]
-    with deployed(Sample) as runtime:
-        await cancel_when_held(runtime, hold, Ping())
-        trace.expect(*expected)
-    trace.expect(*expected, about="after close()")
+    for kind in KINDS:
+        first, hold = Hold(), Hold()
+        with every_kind(kind, "await wait()", wait=wait_then_tidy_up) as it:
+            with deployed(it.Sample) as runtime:
+                task = await first.start(runtime.afire(Ping()))
+                task.cancel()
+                await hold.reached.wait(task)
+                await cancel(task, hold)
+            it.trace.expect(*names_before(kind))
+            expect(len(it.retired), 1, "the calls of pre_destroy")
 
 
 @check("ASY-04", scope=SCOPES)
 async def cancellation_swallowed(scope: str) -> None:
-    trace, hold, scoped = Trace(), Hold(), decorator(scope)
+    trace = Trace()
 
     class Drawer:
         @impl.pre_destroy
@@ -106,16 +115,12 @@ async def cancellation_swallowed(scope: str) -> None:
             trace()
 
     @impl.agent
-    @scoped
     class Sample:
         @impl.trigger
         def start(self, event: Ping) -> None: ...
 
         @impl.action
-        def prepare(self, drawer: Drawer) -> None: ...
-
-        @impl.action
-        async def deliver(self) -> None:
+        async def deliver(self, drawer: Drawer) -> None:
             await hold.wait()
 
         @impl.action
@@ -130,103 +135,119 @@ async def cancellation_swallowed(scope: str) -> None:
         def retire(self) -> None:
             trace()
 
-    with deployed(Sample, Drawer) as runtime:
-        await cancel_when_held(runtime, hold, Ping())
-        destroyed = ["close", "retire"] if scope == WORKFLOW else ["close"]
-        expect_in_any_order(trace.names, destroyed, "the calls after the cancellation")
-    expect_in_any_order(trace.names, ["close", "retire"], "those calls and the ones of close()")
-
-
-@check("ASY-04")
-async def cancellation_inside_the_model_is_no_llm_exception() -> None:
-    trace, hold = Trace(), Hold()
-
-    class SlowModel(RecordingModel):
-        async def acomplete(
-            self, messages: Sequence[Mapping[str, str]], *, schema: object = None
-        ) -> str:
-            await hold.wait()
-            return self.answer(messages)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        async def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            await llm.aquery("Anyone there?")  # the model awaits `hold.wait()`
-
-        @impl.outcome
-        async def finish(self) -> None:
-            trace()
-
-        @impl.handle_exception
-        async def recover(self, error: impl.LLMException) -> None:
-            trace()
-
-        @impl.pre_destroy
-        def retire(self) -> None:
-            trace()
-
-    with deployed(Sample, model=SlowModel()) as runtime:
-        await cancel_when_held(runtime, hold, Ping())
-    trace.expect("retire")
+    scoped = getattr(impl, f"{scope}_scoped")(Sample)
+    for drawer in (Drawer, *(odd(Drawer, trait) for trait in ODD_TRAITS)):
+        hold, trace.calls = Hold(), []
+        with deployed(scoped, drawer) as runtime:
+            await cancel_when_held(runtime, hold, Ping())
+            destroyed = ["close", "retire"] if scope == "workflow" else ["close"]
+            expect(sorted(trace.names), destroyed, "the calls after the cancellation, sorted")
+        expect(sorted(trace.names), ["close", "retire"], "those and the ones of close(), sorted")
 
 
 @check("ASY-04")
 async def cancellation_ends_an_inner_workflow_and_then_the_outer() -> None:
+    async def fire_or_wait(agent: Any) -> None:
+        begun.append(agent)
+        await (agent.events.afire(Ping()) if len(begun) < depth else hold.wait())
+
+    for kind, depth in product(KINDS, (2, sizes.WORKFLOWS)):
+        hold, begun = Hold(), list[object]()
+        line = "await fire_or_wait(self)  # events.afire(Ping()), or hold.wait() in the innermost"
+        with every_kind(kind, line, fire_or_wait=fire_or_wait) as module:
+            with deployed(module.Sample) as runtime:
+                await cancel_when_held(runtime, hold, Ping())
+            module.trace.expect(*names_before(kind) * depth)
+            destroyed = [begun.index(it) + 1 for it in module.retired]
+            expect(destroyed, list(range(depth, 0, -1)), "the depth of each pre_destroy")
+
+
+@check("ASY-04")
+async def cancelling_an_inner_workflow_leaves_the_outer_running() -> None:
     trace, hold = Trace(), Hold()
 
-    class Recovering:
+    @impl.agent
+    class Outer:
+        @impl.trigger
+        def start(self, event: Ping) -> None: ...
+
+        @impl.action
+        async def delegate(self, events: impl.Events) -> None:
+            async with asyncio.timeout(None) as limit:
+                expiry.append(
+                    partial(asyncio.get_running_loop().call_soon_threadsafe, limit.reschedule, 0)
+                )
+                await events.afire(Pong())
+
+        @impl.handle_exception
+        def recover(self, error: Exception) -> None:
+            trace()
+
         @impl.outcome
         async def finish(self) -> None:
             trace()
 
+    @impl.agent
+    class Inner:
+        @impl.trigger
+        async def start(self, event: Pong) -> None:
+            expiry[0]()
+            await hold.wait()
+
         @impl.handle_exception
-        async def recover(self, error: Exception) -> None:
+        def recover_inside(self, error: Exception) -> None:
             trace()
 
         @impl.pre_destroy
         def retire(self) -> None:
-            trace(outer=isinstance(self, Outer))
+            trace()
 
-    @impl.agent
-    class Outer(Recovering):
-        @impl.trigger
-        async def start(self, event: Ping, events: impl.Events) -> None:
-            await events.afire(Pong())
-
-    @impl.agent
-    class Inner(Recovering):
-        @impl.trigger
-        async def start(self, event: Pong) -> None:
-            await hold.wait()
-
+    expiry: list[Any] = []
     with deployed(Outer, Inner) as runtime:
-        await cancel_when_held(runtime, hold, Ping())
-    trace.expect(call("retire", outer=False), call("retire", outer=True))
+        await runtime.afire(Ping())
+    trace.expect("retire", call("recover", error=InstanceOf(TimeoutError)), "finish")
+
+
+@check("ASY-04")
+async def no_other_recipient_goes_on_after_a_cancellation() -> None:
+    hold = Hold()
+    with every_kind("trigger", "await hold.wait()", hold=hold) as module:
+        other = impl.agent(type("Other", (module.Sample,), {"__module__": module.__name__}))
+        with deployed(module.Sample, other) as runtime:
+            await cancel_when_held(runtime, hold, Ping())
+        module.trace.expect()
 
 
 @check("ASY-04")
 async def cancellation_ends_only_its_own_workflow() -> None:
-    trace, holds = Trace(), {"cancelled": Hold(), "beside": Hold()}
+    trace, model = Trace(), EchoingModel()
+    holds = {f"otter {number:02}": Hold() for number in range(sizes.WORKFLOWS)}
 
     @impl.agent
     @impl.application_scoped
     class Sample:
         @impl.trigger
         async def start(self, event: Ping) -> Note:
+            await runtime.llm.aquery(f"{event.label} one")
             if hold := holds.get(event.label):
                 await hold.wait()
             return Note(event.label)
 
         @impl.outcome
         async def finish(self, note: Note) -> None:
+            await runtime.llm.aquery(f"{note.label} two")
             trace()
 
-    with deployed(Sample) as runtime:
-        beside = await holds["beside"].start(runtime.afire(Ping("beside")))
-        await cancel_when_held(runtime, holds["cancelled"], Ping("cancelled"))
-        expect(holds["beside"].cancellations, 0, "cancellations in the workflow beside it")
-        holds["beside"].release()
-        await beside
-        await runtime.afire(Ping("later"))
-    trace.expect(call("finish", note=Note("beside")), call("finish", note=Note("later")))
+    cancelled, spared = list(holds)[::2], list(holds)[1::2]
+    with deployed(Sample, model=model) as runtime:
+        tasks = {it: await holds[it].start(runtime.afire(Ping(it))) for it in holds}
+        for label in cancelled:
+            await cancel(tasks[label], holds[label])
+        for label in spared:
+            expect(holds[label].cancellations, 0, "cancellations in a workflow beside those")
+            holds[label].release()
+            await tasks[label]
+        await runtime.afire(Ping("heron"))
+    trace.expect(*(call("finish", note=Note(label)) for label in (*spared, "heron")))
+    for label in (*spared, "heron"):
+        model.expect_history(f"{label} one", f"{label} two")

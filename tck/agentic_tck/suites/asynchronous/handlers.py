@@ -1,117 +1,139 @@
 """Failures under `afire`."""
 
+import asyncio
+import builtins
 from concurrent import futures
 
-from agentic_tck._checking.samples import DeepTrouble, Interruption, Note, OtherTrouble, Trouble
-from agentic_tck._checking.toolkit import InstanceOf, RecordingModel, call, check, impl, raises
-from agentic_tck.suites._failures import (
-    AWKWARD_ERRORS,
-    ONE_OF_EACH_KIND,
-    after,
-    failing_at,
-    up_to,
+from agentic_tck._cases.workflows.form import Effect, Ending, Phase, WorkflowCase
+from agentic_tck._cases.workflows.parts import (
+    action,
+    decision,
+    handler,
+    having,
+    making,
+    optional,
+    outcome,
+    raising,
+    trigger,
 )
-from agentic_tck.suites._sketches import action, handler, outcome, producing, trigger
-from agentic_tck.suites.asynchronous._async import ASYNC, PLAIN, STYLES, AsyncSketch, Style
+from agentic_tck._cases.workflows.world import ERRORS
+from agentic_tck._checking.cases import case
+from agentic_tck._checking.oddities import ODD_TRAITS, odd
+from agentic_tck._checking.samples import Ping, Trouble
+from agentic_tck._checking.scene import CheckFailed
+from agentic_tck._checking.toolkit import Trace, check, deployed, fail, program
+from agentic_tck.suites.asynchronous._styles import ASYNC, STYLES, UNMIXED, Style, awaited
 
-UNMIXED = {"async": ASYNC, "plain": PLAIN}
-
-# asyncio replaces a `TimeoutError` or a pool's `CancelledError` on its way out of a thread.
-ERRORS = [
-    *(make for make in AWKWARD_ERRORS.values() if make is not StopIteration),
-    futures.CancelledError,
-]
-
-
-@check("ASY-01", failing=ONE_OF_EACH_KIND, style=UNMIXED)
-async def the_workflow_goes_on_when_the_handler_returns(failing: str, style: Style) -> None:
-    error = DeepTrouble()
-    sketch = await AsyncSketch(style, *failing_at(failing), handler(), error=error).afire()
-    sketch.expect(*up_to(failing), call("recover", caught=error), *after(failing))
+FAILING = {"trigger": "start", "decision": "screen", "action": "prepare", "outcome": "finish"}
 
 
-@check("ASY-01", failing=ONE_OF_EACH_KIND)
-async def an_unhandled_exception_comes_out_of_afire(failing: str) -> None:
-    for style in UNMIXED.values():
-        error = OtherTrouble()
-        sketch = AsyncSketch(style, *failing_at(failing), handler(), error=error)
-        with raises(error):
-            await sketch.afire()
-        sketch.expect(*up_to(failing))
+def failing_at(name: str, error: str = "Trouble") -> list[Phase]:
+    steps = decision(name="screen"), action(name="prepare"), decision(), action()
+    phases = trigger(), *steps, outcome()
+    return [having(it, raising(error)) if it.name == name else it for it in phases]
 
 
-@check("ASY-01", style=STYLES)
-async def each_failure_goes_to_its_nearest_handler_with_the_state(style: Style) -> None:
-    note = Note()
+@case("ASY-01", failing=FAILING, style=UNMIXED)
+def the_workflow_goes_on_when_the_handler_returns(failing: str, style: Style) -> WorkflowCase:
+    return awaited(*failing_at(failing, "DeepTrouble"), handler(), style=style)
+
+
+@case("ASY-01", failing=FAILING)
+def an_unhandled_exception_comes_out_of_afire(failing: str) -> list[WorkflowCase]:
+    phases = *failing_at(failing, "OtherTrouble"), handler()
+    return [awaited(*phases, style=style) for style in UNMIXED.values()]
+
+
+@case("ASY-01", style=STYLES)
+def each_failure_goes_to_its_nearest_handler_with_the_state(style: Style) -> WorkflowCase:
+    return awaited(
+        trigger(),
+        action(raising("KeyError"), name="first"),
+        action(making("Note")),
+        action(raising("IndexError"), name="second"),
+        action(raising("KeyError"), name="third"),
+        handler("Exception", name="on_any"),
+        handler("KeyError", optional("Note"), name="on_key"),
+        handler("LookupError", name="on_lookup"),
+        style=style,
+    )
+
+
+@case("ASY-01", style=STYLES)
+def what_a_handler_raises_comes_out_past_other_handlers(style: Style) -> list[WorkflowCase]:
+    others = *failing_at("prepare"), handler("Exception", name="on_any")
+    endings = Ending(reraises=True), raising("OtherTrouble")
+    return [awaited(*others, handler("Trouble", it), style=style) for it in endings]
+
+
+@case("ASY-01", style=UNMIXED)
+def a_base_exception_goes_to_no_handler(style: Style) -> WorkflowCase:
+    return awaited(*failing_at("prepare", "Interruption"), handler("Exception"), style=style)
+
+
+@case("ASY-01")
+def failed_queries_and_unresolved_parameters_are_dispatched() -> WorkflowCase:
     steps = (
-        action("first").raising("KeyError()"),
-        producing("action", "note"),
-        action("second").raising("IndexError()"),
-        action("third").raising("KeyError()"),
+        action(Effect("failed-query"), name="ask"),
+        action(Effect("miscounted-query"), name="miscount"),
+        action("Note", name="lack"),
     )
-    handlers = (
-        handler("Exception", "on_any"),
-        handler("KeyError", "on_key").taking("note: Note | None"),
-        handler("LookupError", "on_lookup"),
-    )
-    sketch = await AsyncSketch(style, trigger(), *steps, *handlers, note=note).afire()
-    sketch.expect(
-        *("start", "first", call("on_key", note=None), "make_note"),
-        *("second", "on_lookup", "third", call("on_key", note=note)),
-    )
+    return awaited(trigger(), *steps, outcome(), handler("Exception"))
 
 
-@check("ASY-01", style=STYLES)
-async def what_a_handler_raises_comes_out_past_other_handlers(style: Style) -> None:
-    error = Trouble()
-    for raised in (error, OtherTrouble()):
-        handlers = handler().raising("raised"), handler("Exception", "on_any")
-        sketch = AsyncSketch(style, *failing_at("prepare"), *handlers, error=error, raised=raised)
-        with raises(raised):
-            await sketch.afire()
-        sketch.expect(*up_to("prepare"), "recover")
+def awkward_errors() -> list[Exception]:
+    """asyncio replaces a `TimeoutError`, and two of a pool's, on their way out of a thread."""
+    classes = [
+        *(getattr(builtins, it) for it in ERRORS if it not in ("StopIteration", "ExceptionGroup")),
+        *(futures.CancelledError, futures.InvalidStateError),
+        *(odd(Trouble, trait) for trait in ODD_TRAITS),
+    ]
+    return [*(cls() for cls in classes), ExceptionGroup("several", [Trouble()])]
+
+
+def in_full(error: BaseException | None) -> str:
+    """With its module, since `concurrent.futures` and `asyncio` use the same names."""
+    name = f"{type(error).__module__}.{type(error).__name__}"
+    return f"raises {name.replace('._base', '')}" if error is not None else "no exception"
+
+
+async def expect_each_error_as_it_is(style: Style, *, is_handled: bool) -> None:
+    definition = "async def" if style == ASYNC else "def"
+    handled = "Exception" if is_handled else "OtherTrouble"
+    source = f"""
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            {definition} start(self, event: Ping) -> None:
+                raise errors[-1]
+            @impl.handle_exception
+            {definition} recover(self, error: {handled}) -> None:
+                trace()
+    """
+    trace, errors = Trace(), list[Exception]()
+    with program(source, trace=trace, errors=errors) as it, deployed(it.Sample) as runtime:
+        for error in awkward_errors():
+            errors.append(error)
+            trace.calls, raised, about = [], None, f"when start() {in_full(error)}"
+            try:
+                await runtime.afire(Ping())
+            except CheckFailed:
+                raise
+            except (Exception, asyncio.CancelledError) as caught:
+                raised = caught
+            expected = None if is_handled else error
+            if raised is not expected:
+                fail(in_full(expected), in_full(raised), about)
+            trace.expect(*["recover"] * is_handled, about=about)
+            if is_handled and (given := trace.only("recover", "error")) is not error:
+                fail(in_full(error), in_full(given), f"what the handler is told {about}")
 
 
 @check("ASY-01", style=UNMIXED)
 async def no_class_of_exception_is_replaced_for_a_handler(style: Style) -> None:
-    errors = [make() for make in ERRORS]
-    steps = [action(f"act_{n}").raising(f"errors[{n}]") for n in range(len(errors))]
-    sketch = AsyncSketch(style, trigger(), *steps, handler("Exception"), errors=errors)
-    pairs = zip(steps, errors, strict=True)
-    expected = [
-        made for step, error in pairs for made in (step.name, call("recover", caught=error))
-    ]
-    (await sketch.afire()).expect("start", *expected)
+    await expect_each_error_as_it_is(style, is_handled=True)
 
 
 @check("ASY-01", style=UNMIXED)
 async def no_class_of_exception_is_replaced_for_the_caller(style: Style) -> None:
-    for error in (make() for make in ERRORS):
-        with raises(error):
-            await AsyncSketch(style, trigger().raising(), error=error).afire()
-
-
-@check("ASY-01", style=UNMIXED)
-async def a_base_exception_goes_to_no_handler(style: Style) -> None:
-    error = Interruption()
-    sketch = AsyncSketch(style, *failing_at("prepare"), handler("Exception"), error=error)
-    with raises(error):
-        await sketch.afire()
-    sketch.expect(*up_to("prepare"))
-
-
-@check("ASY-01")
-async def failed_queries_and_unresolved_parameters_are_dispatched() -> None:
-    llm = "llm: impl.LargeLanguageModel"
-    steps = (
-        action("ask").taking(llm).doing("await llm.aquery('Anyone there?')"),
-        action("miscount").taking(llm).doing("await llm.aquery('{} and {}', 1)"),
-        action("lack").taking("note: Note"),
-    )
-    sketch = AsyncSketch(ASYNC, trigger(), *steps, outcome(), handler("Exception"))
-    await sketch.afire(model=RecordingModel(Trouble()))
-    down, miscounted, lacking = (
-        call("recover", caught=InstanceOf(cls))
-        for cls in (impl.LLMException, ValueError, impl.ResolutionException)
-    )
-    sketch.expect("start", "ask", down, "miscount", miscounted, lacking, "finish")
+    await expect_each_error_as_it_is(style, is_handled=False)

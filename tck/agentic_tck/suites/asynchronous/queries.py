@@ -1,186 +1,220 @@
-"""`aquery` keeps the rules of `query`."""
+"""`aquery` keeps the rules of `query`, and shares its history."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from agentic_tck._checking.samples import Ping, Trouble
-from agentic_tck._checking.toolkit import (
-    RecordingModel,
-    check,
-    describe,
-    expect,
-    impl,
-    raises,
-    shortened,
-    show,
+from agentic_tck._cases import sizes
+from agentic_tck._cases.queries.form import Facade, Failure, Query, QueryCase, Session, Value
+from agentic_tck._cases.queries.samples import (
+    CRATE,
+    OPAQUE,
+    PALLET,
+    SIZE,
+    ask,
+    case_of,
+    outside,
+    reading,
+    workflow,
 )
-from agentic_tck.suites._characters import MANY_CHARACTERS
-from agentic_tck.suites._prompts import (
-    TOKEN,
-    expect_begins_filled,
-    expect_context,
-    expect_filled,
-    iso_8601,
-    last_request,
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS
+from agentic_tck._cases.queries.values import member, record
+from agentic_tck._checking.cases import Cases, case
+from agentic_tck._checking.echoing import EchoingModel, expect_no_mention
+from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.toolkit import check, deployed, expect, impl
+
+TYPED_OR_NOT = {"untyped": "", "typed": "integer"}
+
+
+def aask(prompt: object, *parameters: object, **options: Any) -> Query:
+    return ask(prompt, *parameters, is_awaited=True, **{"reply": "6", **options})
+
+
+def aread(reply: str, result: str = "") -> Query:
+    return replace(reading(reply, result), is_awaited=True)
+
+
+def marked(word: str, **options: Any) -> Query:
+    return aask(f"Find the {word}.", reply=f"No {word}.", mark=word, **options)
+
+
+@case("ASY-02", result=TYPED_OR_NOT)
+def aquery_awaits_acomplete(result: str) -> QueryCase:
+    return outside(aask("How many?", result=result))
+
+
+@case("ASY-02")
+def aquery_awaits_acomplete_in_a_workflow() -> QueryCase:
+    return workflow(aask("How many?"), aask("And now?"))
+
+
+@case(
+    "ASY-02",
+    query={
+        "no-parameter": aask(" Is {0} {name} { } %s closed?\n"),
+        "left-to-right": aask("{} then {}{{}}", "plum", 0, False),
+        "many-characters": aask(MANY_CHARACTERS + "{}", MANY_CHARACTERS),
+        "one-pass": aask("left={} right={}", "{}", r"\1 $1"),
+        "objects": aask(
+            "Check {} on {}",
+            (record(CRATE, count=6), record(PALLET, count=2), member(SIZE, "BIG")),
+            date(2031, 2, 3),
+        ),
+    },
 )
-from agentic_tck.suites._replies import Crate, Pallet, Size, expect_result
-from agentic_tck.suites.asynchronous._async import SuspendingModel, afire, aquery
-
-TYPED_OR_NOT: dict[str, dict[str, object]] = {"untyped": {}, "typed": {"result_type": int}}
+def prompt_is_filled(query: Query) -> QueryCase:
+    return outside(query)
 
 
-class TwoWayModel(RecordingModel):
-    """Its answer tells which of its methods was used."""
-
-    def complete(self, messages: Sequence[Mapping[str, str]], *, schema: object = None) -> str:
-        self.reply = "0"
-        return self.answer(messages)
-
-    async def acomplete(
-        self, messages: Sequence[Mapping[str, str]], *, schema: object = None
-    ) -> str:
-        await asyncio.sleep(0)
-        return self.answer(messages)
+@case("ASY-02")
+def reply_keeps_its_characters() -> QueryCase:
+    return outside(aread(MANY_CHARACTERS))
 
 
-@check("ASY-02", options=TYPED_OR_NOT)
-async def aquery_awaits_acomplete(options: dict[str, object]) -> None:
-    about = "acomplete() answers 6; once complete() is called, the answer is 0"
-    reply = await aquery(TwoWayModel("6"), "How many?", **options)
-    expect(reply, 6 if options else "6", about)
+@case("ASY-02")
+def typed_prompt_is_filled() -> QueryCase:
+    return outside(aask("How many {} are left?", "plums", result="integer"))
+
+
+@case("ASY-02", result=TYPED_OR_NOT)
+def lone_parameter_is_context(result: str) -> QueryCase:
+    return outside(aask("How many?", {"fruit": "plum"}, result=result))
+
+
+@case(
+    "ASY-02",
+    refused={
+        "too-few": [aask("{} and {}", 1), aask("{}")],
+        "too-many": [aask("{}", 1, 2)],
+        "two-contexts": [aask("How many?", 1, 2)],
+        "prompt-not-text": [aask(None), aask(Value("bytes", "How many?"))],
+        "no-json-form": [aask("{}", OPAQUE), aask("How many?", OPAQUE)],
+    },
+)
+def refused_query_never_reaches_the_model(refused: list[Query]) -> Cases:
+    queries = aask("{} and {}", 1, 2), *refused
+    return [outside(*(replace(it, result=result) for it in queries)) for result in ("", "integer")]
+
+
+@case("ASY-02")
+def result_type_none_is_refused() -> QueryCase:
+    return outside(aread("6", "integer"), aread("6", "null"))
+
+
+@case("ASY-02")
+def text_is_returned_unchanged() -> Cases:
+    replies = "\n Six  crates.\r\n", "", '"Six"', '```json\n{"count": 6}\n```'
+    return [outside(*(aread(reply, result) for reply in replies)) for result in ("", "string")]
+
+
+@case(
+    "ASY-02",
+    queries={
+        "objects": [aread('{"count": 6}', "Crate"), aread('{"count": 6}', "Pallet")],
+        "scalars": [aread("0", "integer"), aread("false", "boolean"), aread('"large"', "Size")],
+        "containers": [aread("[]", "integer[]"), aread('{"a": {"count": 6}}', "Crate{}")],
+    },
+)
+def reply_is_read_into_the_type(queries: list[Query]) -> QueryCase:
+    return outside(*queries)
+
+
+@case("ASY-02")
+def unreadable_reply_raises_llm_exception() -> QueryCase:
+    replies = '{"count": 6}', "Six.", '{"count": 6', "{}", '{"count": "several"}'
+    return outside(*(aread(reply, "Crate") for reply in replies))
+
+
+@case("ASY-02", result=TYPED_OR_NOT)
+def model_failure_surfaces_as_llm_exception(result: str) -> QueryCase:
+    failures: list[Failure | None] = [None, "Trouble", "ValueError", "AttributeError"]
+    failures += "TimeoutError", "NotImplementedError"
+    return outside(*(aask("How many?", result=result, failure=it) for it in failures))
+
+
+@case("ASY-02")
+def query_with_no_model_raises() -> Cases:
+    return [outside(aask("How many?"), models=(model,)) for model in ("plain", "absent")]
+
+
+@case("ASY-02")
+def query_and_aquery_share_one_history() -> QueryCase:
+    last = marked("stoat", phase="outcome"), marked("gecko", phase="outcome")
+    return workflow(marked("otter"), ask("Find the heron.", phase="action"), *last)
+
+
+@case("ASY-02")
+def every_way_to_the_facade_has_one_history() -> QueryCase:
+    ways: tuple[Facade, ...] = "constructor", "application-bean", "runtime"
+    return workflow(
+        *(marked(way, facade=way) for way in ways),
+        ask("Find the heron.", phase="action", facade="runtime"),
+        marked("otter", phase="outcome"),
+    )
+
+
+@case("ASY-02")
+def earlier_queries_are_replayed_whole_and_as_text() -> QueryCase:
+    return workflow(
+        aask("Count the {}", "{} plums", result="integer"),
+        aask("Describe this", {"fruit": "pear"}, reply="Some {}."),
+        aask("Is {} enough?", 6),
+    )
+
+
+@case("ASY-02")
+def history_outlives_a_failed_query() -> QueryCase:
+    return workflow(marked("otter"), aask("Find the heron.", failure="Trouble"), marked("stoat"))
+
+
+@case("ASY-02", scope=["workflow", "application"])
+def history_leak_sequential(scope: str) -> QueryCase:
+    queries = (marked(word, facade="constructor") for word in ("otter", "heron"))
+    return case_of(*(Session((it,), is_workflow=True) for it in queries), scope=scope)
 
 
 @check("ASY-02")
-async def aquery_awaits_acomplete_in_a_workflow() -> None:
-    replies = []
+async def there_is_no_history_outside_a_workflow() -> None:
+    model, kept = EchoingModel(), list[Any]()
 
     @impl.agent
     class Sample:
         @impl.trigger
         async def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            replies.extend([await llm.aquery("How many?"), await llm.aquery("And now?")])
+            await llm.aquery("otter")
+            kept.append(llm)
 
-    await afire(Sample, model=TwoWayModel("6"))
-    expect(replies, ["6", "6"], "acomplete() answers 6; once complete() is called, the answer is 0")
-
-
-@check(
-    "ASY-02",
-    case={
-        "no-parameter": (" Is {0} {name} { } %s closed?\n", [], []),
-        "left-to-right": ("{} then {}{{}}", ["plum", 0, False], ["plum", 0, False]),
-        "many-characters": (MANY_CHARACTERS + TOKEN, [MANY_CHARACTERS], [MANY_CHARACTERS]),
-        "one-pass": ("left={} right={}", ["{}", r"\1 $1"], ["{}", r"\1 $1"]),
-        "objects": (
-            "Check {} on {}",
-            [(Crate(6), Pallet(count=2), Size.BIG), date(2031, 2, 3)],
-            [[{"count": 6}, {"count": 2}, "large"], iso_8601(date(2031, 2, 3))],
-        ),
-    },
-)
-async def prompt_is_filled(case: tuple[str, list[object], list[object]]) -> None:
-    prompt, parameters, values = case
-    model = SuspendingModel()
-    await aquery(model, prompt, *parameters)
-    expect_filled(last_request(model), prompt.split(TOKEN), values)
+    # In one task, where a case gives each session a loop of its own.
+    with deployed(Sample, model=model) as runtime:
+        await runtime.llm.aquery("heron")
+        await runtime.afire(Ping())
+        await runtime.llm.aquery("stoat")
+        await runtime.llm.aquery("gecko")
+        for prompt in ("otter", "stoat", "gecko"):
+            model.expect_history(prompt)
+        model.requests.clear()
+        with suppress(Exception):  # CONV-06 lets it raise
+            await kept[0].aquery("plover")
+    for request in model.requests:
+        expect_no_mention(request, "otter")
 
 
 @check("ASY-02")
-async def reply_keeps_its_characters() -> None:
-    expect_result(await aquery(SuspendingModel(MANY_CHARACTERS), "What is it?"), MANY_CHARACTERS)
+async def queries_from_several_tasks_lose_no_exchange() -> None:
+    model, replies = EchoingModel(), list[str]()
+    prompts = [f"otter {number:03}" for number in range(sizes.STEPS - 1)]
 
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        async def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
+            replies.extend(await asyncio.gather(*map(llm.aquery, prompts)))
+            await llm.aquery("heron")
 
-@check("ASY-02")
-async def typed_prompt_is_filled() -> None:
-    model = SuspendingModel("6")
-    await aquery(model, "How many {} are left?", "plums", result_type=int)
-    expect_begins_filled(last_request(model), ["How many ", " are left?"], ["plums"])
-
-
-@check("ASY-02", options=TYPED_OR_NOT)
-async def lone_parameter_is_context(options: dict[str, object]) -> None:
-    model = SuspendingModel("6")
-    await aquery(model, "How many?", {"fruit": "plum"}, **options)
-    expect_context(last_request(model), "How many?", {"fruit": "plum"})
-
-
-@check(
-    "ASY-02",
-    calls={
-        "too-few": [["{} and {}", 1], ["{}"]],
-        "too-many": [["{}", 1, 2]],
-        "two-contexts": [["How many?", 1, 2]],
-        "prompt-not-text": [[None], [b"How many?"]],
-        "no-json-form": [["{}", object()], ["How many?", object()]],
-    },
-)
-async def refused_query_never_reaches_the_model(calls: list[list[object]]) -> None:
-    for options in TYPED_OR_NOT.values():
-        await aquery(SuspendingModel("6"), "{} and {}", 1, 2, **options)
-        for arguments in calls:
-            model = SuspendingModel("6")
-            with raises(ValueError):
-                await aquery(model, *arguments, **options)
-            expect(model.requests, [], "the model's requests")
-
-
-@check("ASY-02")
-async def result_type_none_is_refused() -> None:
-    await aquery(SuspendingModel("6"), "How many?", result_type=int)
-    with raises(ValueError):
-        await aquery(SuspendingModel("6"), "How many?", result_type=None)
-
-
-async def read(reply: str, **options: object) -> Any:
-    show(f"# The model replies {shortened(describe(reply))}")
-    return await aquery(SuspendingModel(reply), "What is in stock?", **options)
-
-
-@check("ASY-02")
-async def text_is_returned_unchanged() -> None:
-    for reply in ("\n Six  crates.\r\n", "", '"Six"', '```json\n{"count": 6}\n```'):
-        expect_result(await read(reply), reply)
-        expect_result(await read(reply, result_type=str), reply)
-
-
-@check(
-    "ASY-02",
-    cases={
-        "objects": [('{"count": 6}', Crate, Crate(6)), ('{"count": 6}', Pallet, Pallet(count=6))],
-        "scalars": [("0", int, 0), ("false", bool, False), ('"large"', Size, Size.BIG)],
-        "containers": [
-            ("[]", list[int], []),
-            ('{"a": {"count": 6}}', dict[str, Crate], {"a": Crate(6)}),
-        ],
-    },
-)
-async def reply_is_read_into_the_type(cases: list[tuple[str, object, object]]) -> None:
-    for reply, result_type, expected in cases:
-        expect_result(await read(reply, result_type=result_type), expected)
-
-
-@check("ASY-02")
-async def unreadable_reply_raises_llm_exception() -> None:
-    await read('{"count": 6}', result_type=Crate)
-    for reply in ("Six.", '{"count": 6', "{}", '{"count": "several"}'):
-        with raises(impl.LLMException):
-            await read(reply, result_type=Crate)
-
-
-@check("ASY-02", options=TYPED_OR_NOT)
-async def model_failure_surfaces_as_llm_exception(options: dict[str, object]) -> None:
-    await read("6", **options)
-    for cls in (Trouble, ValueError, AttributeError, TimeoutError, NotImplementedError):
-        show(f"# The model raises {cls.__name__}()")
-        with raises(impl.LLMException):
-            await aquery(SuspendingModel(cls()), "How many?", **options)
-
-
-@check("ASY-02")
-async def query_with_no_model_raises() -> None:
-    await aquery(SuspendingModel(), "How many?")
-    show("# There is no model")
-    with raises(impl.LLMException):
-        await aquery(None, "How many?")
+    with deployed(Sample, model=model) as runtime:
+        await runtime.afire(Ping())
+    expect(replies, [f"re: {prompt}" for prompt in prompts], "what each task got")
+    model.expect_history(*dict.fromkeys([*model.asked_before("heron", prompts), *prompts]), "heron")

@@ -2,126 +2,84 @@
 
 import asyncio
 import threading
-from typing import Any
 
+from agentic_tck._cases import sizes
+from agentic_tck._cases.workflows.form import (
+    Bean,
+    Class,
+    Constraint,
+    Parameter,
+    Phase,
+    Scope,
+    WorkflowCase,
+)
+from agentic_tck._cases.workflows.parts import (
+    action,
+    agent,
+    decision,
+    handler,
+    making,
+    optional,
+    outcome,
+    pings,
+    raising,
+    returning,
+    trigger,
+)
+from agentic_tck._checking.cases import case
 from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.scene import CheckFailed
 from agentic_tck._checking.toolkit import (
     Meeting,
     Trace,
-    call,
     check,
     current_scene,
     deployed,
     expect,
+    expect_same,
     impl,
-    program,
 )
-from agentic_tck.suites._endings import MAIN_ENDINGS, Ending, agent_that_ends, check_endings
 from agentic_tck.suites._garbage import watching
-from agentic_tck.suites._scopes import (
-    APPLICATION,
-    CLOSING_DRAWER,
-    RETIRE_METHOD,
-    SCOPES,
-    WORKFLOW,
-    decorator,
-    expect_in_any_order,
-    expect_instances,
+from agentic_tck.suites.asynchronous._styles import SCOPES, STYLES, Style, awaited
+
+DRAWER = Class("Drawer", has_callbacks=True), Bean("Drawer", "workflow")
+START, FINISH = trigger("Drawer"), outcome("Drawer")
+REFUSED = Parameter("Ping", constraints=(Constraint("not_labelled", "first"),))
+
+
+@case(
+    "ASY-01",
+    needs="validation",
+    phases={"decision-violation-handled": [START, decision(REFUSED), handler("Exception")]},
 )
-from agentic_tck.suites.asynchronous._async import ASYNC, STYLES, Style, styled
+@case(
+    "ASY-01",
+    phases={
+        "completed": [START, decision(), action(), FINISH],
+        "stopped": [START, decision(returning(False)), FINISH],
+        "trigger-fails": [trigger("Drawer", raising()), FINISH],
+        "action-fails": [START, action(raising()), FINISH],
+        "outcome-fails": [START, outcome(raising())],
+        "action-handled": [START, action(raising()), FINISH, handler()],
+        "outcome-handled": [START, outcome(raising()), handler()],
+        "handler-raises": [START, action(raising()), handler("Trouble", raising("OtherTrouble"))],
+        "action-unresolved": [START, action("Receipt"), FINISH],
+        "action-interrupted": [START, action(raising("Interruption")), FINISH],
+    },
+)
+def instances_are_destroyed_once_after(phases: list[Phase]) -> WorkflowCase:
+    return awaited(agent(*phases, has_callbacks=True), *DRAWER)
 
 
-async def afire_to_the_end(runtime: Any, ending: Ending) -> None:
-    """Which exception comes out of `afire` is for the checks on handlers to judge."""
-    current_scene().last_call = lambda: "await runtime.afire(Ping())"
-    try:
-        await runtime.afire(Ping())
-    except BaseException as error:
-        if isinstance(error, CheckFailed) or not ending.fire_raises:
-            raise
+@case("ASY-01", scope=SCOPES, style=STYLES)
+def instances_live_as_long_as_their_scope(scope: Scope, style: Style) -> WorkflowCase:
+    sample = agent(START, FINISH, scope=scope, has_callbacks=True)
+    return awaited(sample, *DRAWER, *pings("first", "second"), style=style)
 
 
-@check_endings("ASY-01", MAIN_ENDINGS)
-async def instances_are_destroyed_once_after(ending: Ending) -> None:
-    source = agent_that_ends(
-        ending,
-        WORKFLOW,
-        beans=CLOSING_DRAWER.format(scope=WORKFLOW),
-        members=RETIRE_METHOD,
-        asks="drawer: Drawer",
-    )
-    trace = Trace()
-    with (
-        program(styled(source, ASYNC), trace=trace, asyncio=asyncio) as module,
-        deployed(module.Sample, module.Drawer) as runtime,
-    ):
-        await afire_to_the_end(runtime, ending)
-        ran = trace.names
-    expect_in_any_order(ran[-2:], ["close", "retire"], "the last two calls before afire ends")
-    callbacks = [name for name in trace.names if name in ("close", "retire")]
-    expect_in_any_order(callbacks, ["close", "retire"], "every call of a pre_destroy")
-
-
-@check("ASY-01", scope=SCOPES, style=STYLES)
-async def instances_live_as_long_as_their_scope(scope: str, style: Style) -> None:
-    source = f"""
-        class Drawer: ...
-
-        @impl.agent
-        @impl.{scope}
-        class Sample:
-            @impl.post_construct
-            def prepare(self) -> None:
-                trace(agent=self)
-            @impl.trigger
-            def start(self, event: Ping, drawer: Drawer) -> None:
-                trace(agent=self)
-            @impl.outcome
-            def finish(self, drawer: Drawer) -> None:
-                trace(agent=self)
-            @impl.pre_destroy
-            def retire(self) -> None:
-                trace(agent=self)
-    """
-    trace = Trace()
-    with (
-        program(styled(source, style), trace=trace, asyncio=asyncio) as module,
-        deployed(module.Sample, module.Drawer) as runtime,
-    ):
-        await runtime.afire(Ping())
-        await runtime.afire(Ping())
-        trace.add("closing")
-    phases = ["start", "finish"]
-    if scope == APPLICATION:
-        trace.expect("prepare", *phases, *phases, "closing", "retire", about="two workflows")
-    else:
-        trace.expect(*["prepare", *phases, "retire"] * 2, "closing", about="two workflows")
-    made = [one.arguments for one in trace.calls if one.name in phases]
-    agents = "#1 #1 #1 #1" if scope == APPLICATION else "#1 #1 #2 #2"
-    expect_instances((one["agent"] for one in made), agents, "the agent in each phase")
-    expect_instances((one["drawer"] for one in made), "#1 #1 #2 #2", "the drawer in each phase")
-
-
-@check("ASY-01", scope=SCOPES)
-async def the_state_never_passes_to_a_later_workflow(scope: str) -> None:
-    trace, scoped = Trace(), decorator(scope)
-
-    @impl.agent
-    @scoped
-    class Sample:
-        @impl.trigger
-        async def start(self, event: Ping) -> Note | None:
-            return Note() if event.label == "with a note" else None
-
-        @impl.outcome
-        async def finish(self, note: Note | None) -> None:
-            trace()
-
-    with deployed(Sample) as runtime:
-        await runtime.afire(Ping("with a note"))
-        await runtime.afire(Ping("without"))
-    trace.expect(call("finish", note=Note()), call("finish", note=None))
+@case("ASY-01", scope=SCOPES)
+def the_state_never_passes_to_a_later_workflow(scope: Scope) -> WorkflowCase:
+    phases = trigger(making("Note", when="first")), outcome(optional("Note"))
+    return awaited(agent(*phases, scope=scope), *pings("first", "second"))
 
 
 @check("ASY-01")
@@ -146,12 +104,13 @@ async def fire_and_afire_share_the_application_scope() -> None:
         await runtime.afire(Ping())
         await asyncio.to_thread(runtime.fire, Ping())
     expect(trace.values("start", "shared"), [True, True], "constructor and phase share a drawer")
-    expect_instances(trace.values("start", "vault"), "#1 #1", "the vault under afire, then fire")
+    first, second = trace.values("start", "vault")
+    expect_same(second, first, "the vault under afire, then fire")
 
 
 @check("ASY-01")
 async def first_events_race_for_an_application_scoped_agent() -> None:
-    trace, constructing = Trace(), Meeting(3)
+    trace, constructing = Trace(), Meeting(sizes.WORKFLOWS)
 
     @impl.agent
     @impl.application_scoped
@@ -165,8 +124,8 @@ async def first_events_race_for_an_application_scoped_agent() -> None:
             trace()
 
     with deployed(Sample) as runtime:
-        await asyncio.gather(*(runtime.afire(Ping()) for _ in range(3)))
-    trace.expect("__init__", "start", "start", "start", about="three events at once")
+        await asyncio.gather(*(runtime.afire(Ping()) for _ in range(sizes.WORKFLOWS)))
+    trace.expect("__init__", *["start"] * sizes.WORKFLOWS, about="many events at once")
 
 
 @check("ASY-01")

@@ -1,215 +1,150 @@
 """Order, resolution and decisions under `afire`."""
 
-import asyncio
-from collections.abc import Generator
-
-from agentic_tck._checking.samples import LoudPing, Note, Ping, Pong, Receipt, UrgentNote, Value
-from agentic_tck._checking.toolkit import InstanceOf, Trace, call, check, impl, program, raises
-from agentic_tck.suites._odd_values import FALSY, FalsyNote
-from agentic_tck.suites._sketches import (
-    KINDS,
-    PRODUCERS,
+from agentic_tck._cases.workflows.form import (
+    EVENTS,
+    FACADE,
+    Bean,
+    Class,
+    Effect,
+    Ending,
+    Event,
+    Parameter,
+    Phase,
+    WorkflowCase,
+)
+from agentic_tck._cases.workflows.parts import (
     action,
-    asking,
+    agent,
     decision,
     handler,
+    having,
+    making,
+    optional,
     outcome,
-    producing,
+    raising,
+    returning,
     trigger,
 )
-from agentic_tck.suites.asynchronous._async import (
-    ASYNC,
-    MIXED,
-    STYLES,
-    AsyncSketch,
-    Style,
-    afire,
-    styled,
-)
+from agentic_tck._checking.cases import case
+from agentic_tck.suites.asynchronous._styles import ASYNC, MIXED, STYLES, Style, awaited
 
-STOPS = {"false": "False", "none": "None", "failed-result": "impl.Result(False, Note())"}
+STOPS = {
+    "false": returning(False),
+    "none": returning(None),
+    "failed-result": making("Note", success=False),
+}
+FALSY_NOTE = Class("Note", falsy=True)
 
 
-@check("ASY-01", style=STYLES | {"mixed-from-plain": (False, True)})
-async def steps_run_as_declared_between_trigger_and_outcome(style: Style) -> None:
-    steps = action("weigh"), decision("screen"), action("pack"), action("deliver"), decision()
-    sketch = await AsyncSketch(style, outcome(), *steps, trigger()).afire()
-    sketch.expect("start", "weigh", "screen", "pack", "deliver", "decide", "finish")
+@case("ASY-01", style=STYLES | {"mixed-from-plain": (False, True)})
+def steps_run_as_declared_between_trigger_and_outcome(style: Style) -> WorkflowCase:
+    steps = action(name="weigh"), decision(name="screen"), action(name="pack"), action(), decision()
+    return awaited(outcome(), *steps, trigger(), style=style)
 
 
-@check("ASY-01", style={"async": ASYNC, "mixed": MIXED})
-async def order_and_priority_place_the_steps(style: Style) -> None:
-    source = """
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None:
-                trace()
-            @impl.priority(2)
-            @impl.action(order=-5)
-            def fourth(self) -> None:
-                trace()
-            @impl.action
-            @impl.priority(1)
-            def third(self) -> None:
-                trace()
-            @impl.decision(order=0)
-            def second(self) -> bool:
-                trace()
-                return True
-            @impl.action(order=-1)
-            def first(self) -> None:
-                trace()
-    """
-    trace = Trace()
-    with program(styled(source, style), trace=trace, asyncio=asyncio) as module:
-        await afire(module.Sample)
-    trace.expect("start", "first", "second", "third", "fourth")
-
-
-@check("ASY-01")
-async def each_phase_ends_before_the_next_begins() -> None:
-    names = ["start", "weigh", "pack", "recover", "decide", "finish"]
-    steps = action("weigh"), action("pack").raising("Trouble()"), decision()
-    slowly = "for _ in range(5): await asyncio.sleep(0)\ntrace.add('end')"
-    phases = [phase.doing(slowly) for phase in (trigger(), *steps, outcome(), handler())]
-    sketch = await AsyncSketch(ASYNC, *phases).afire()
-    sketch.expect(*(made for name in names for made in (name, "end")))
-
-
-@check("ASY-01")
-async def inherited_phases_are_awaited_and_an_override_has_its_own_style() -> None:
-    trace = Trace()
-
-    class Base:
-        @impl.trigger
-        async def start(self, event: Ping) -> None:
-            trace()
-
-        @impl.action
-        def act(self) -> object: ...
-
-        @impl.outcome
-        async def finish(self) -> None: ...
-
-    @impl.agent
-    class Sample(Base):
-        @impl.action
-        async def act(self) -> None:
-            trace()
-
-        @impl.outcome
-        def finish(self) -> None:  # type: ignore[override]
-            trace()
-
-    await afire(Sample)
-    trace.expect("start", "act", "finish")
-
-
-@check("ASY-01")
-async def afire_reaches_every_matching_agent_and_no_other() -> None:
-    trace = Trace()
-
-    @impl.agent
-    class Awaiting:
-        @impl.trigger
-        async def start(self, event: Ping) -> None:
-            await asyncio.sleep(0)
-            trace()
-
-    @impl.agent
-    class Plain:
-        @impl.trigger
-        def start(self, event: LoudPing) -> None:
-            trace()
-
-    @impl.agent
-    class Unconcerned:
-        @impl.trigger
-        async def start_on_pong(self, event: Pong) -> None:
-            trace()
-
-    await afire(Awaiting, Plain, Unconcerned, event=LoudPing())
-    trace.expect("start", "start")
-
-
-@check("ASY-01", kind=KINDS)
-async def async_phase_gets_event_facade_events_and_beans(kind: str) -> None:
-    event, bean = LoudPing(), Receipt("bean")
-    wants = "bean: Receipt, llm: impl.LargeLanguageModel, ping: Ping | None, events: impl.Events"
-    sketch = await AsyncSketch(ASYNC, *asking(kind, wants)).afire(bean, event=event)
-    sketch.expect_given(ping=event, bean=bean)
-    earlier = sketch.trace.names[:-1]
-    services = {"llm": InstanceOf(impl.LargeLanguageModel), "events": InstanceOf(impl.Events)}
-    sketch.expect(*earlier, call("ask", **services))
-
-
-@check("ASY-01", producer=PRODUCERS, style={"to-plain": (True, True, False), "async": ASYNC})
-async def awaited_result_enters_the_state(producer: str, style: Style) -> None:
-    note = FalsyNote("awaited")
-    earlier = [producing(producer, "note")] + [action()] * (producer == "trigger")
-    sketch = AsyncSketch(style, *asking("outcome", "value: Note", *earlier), note=note)
-    (await sketch.afire()).expect_given(value=note)
-
-
-@check("ASY-01", style=STYLES)
-async def event_wins_then_the_latest_result_then_a_bean(style: Style) -> None:
-    event, latest = Ping("event"), UrgentNote("latest")
-    earlier = (
-        producing("trigger", "Note('first')"),
-        producing("action", "latest"),
-        producing("action", "Ping('result')", "Ping", "make_ping"),
-        producing("action", "None", "Note | None", "make_nothing"),
+@case("ASY-01", style={"async": ASYNC, "mixed": MIXED})
+def order_and_priority_place_the_steps(style: Style) -> WorkflowCase:
+    return awaited(
+        trigger(),
+        action(name="fourth", order=-5, priority=2),
+        action(name="third", priority=1, priority_is_below=True),
+        decision(name="second", order=0),
+        action(name="first", order=-1),
+        style=style,
     )
-    phases = asking("outcome", "ping: Ping, note: Note", *earlier)
-    sketch = await AsyncSketch(style, *phases, latest=latest).afire(Note("bean"), event=event)
-    sketch.expect_given(ping=event, note=latest)
 
 
-@check("ASY-01", style=STYLES)
-async def with_no_source_the_default_else_none_else_a_failure(style: Style) -> None:
-    spare = Note("default")
-    phases = asking("action", "receipt: Receipt | None, note: Note = spare")
-    sketch = AsyncSketch(style, *phases, outcome().taking("note: Note"), spare=spare)
-    with raises(impl.ResolutionException):
-        await sketch.afire()
-    sketch.expect("start", call("ask", receipt=None, note=spare))
+@case("ASY-01")
+def each_phase_ends_before_the_next_begins() -> WorkflowCase:
+    slowly = [Effect("fire", "Pong")] * 3  # each is noted, and suspends in the inner trigger
+    steps = action(name="weigh"), action(raising()), decision()
+    phases = (having(it, *slowly) for it in (trigger(), *steps, outcome(), handler()))
+    inner = agent(trigger(name="pause"), name="Inner", event="Pong")
+    return awaited(agent(*phases), inner)
 
 
-class Ticket(Value):
-    """Can be awaited, like a task that a phase starts for a later one, and is no coroutine."""
-
-    def __await__(self) -> Generator[None, None, None]:
-        yield
-
-
-@check("ASY-01")
-async def result_of_an_async_phase_is_not_awaited_again() -> None:
-    ticket = Ticket()
-    phases = asking("outcome", "value: Ticket", producing("action", "ticket", "Ticket"))
-    sketch = await AsyncSketch(ASYNC, *phases, Ticket=Ticket, ticket=ticket).afire()
-    sketch.expect_given(value=ticket)
+@case("ASY-01")
+def inherited_phases_are_awaited_and_an_override_has_its_own_style() -> WorkflowCase:
+    inherited = trigger(), action(stays_plain=True), outcome()
+    own = action(name="redo", method="act"), outcome(name="end", method="finish", stays_plain=True)
+    return awaited(agent(*inherited, name="Base", is_agent=False), agent(*own, bases=("Base",)))
 
 
-@check("ASY-01", style=STYLES, stop=STOPS)
-async def a_stop_skips_the_rest_and_calls_no_handler(style: Style, stop: str) -> None:
-    gates = decision("screen"), decision().returning(stop, "")
-    sketch = AsyncSketch(style, trigger(), *gates, action(), outcome(), handler("Exception"))
-    (await sketch.afire()).expect("start", "screen", "decide")
+@case("ASY-01")
+def afire_reaches_every_matching_agent_and_no_other() -> WorkflowCase:
+    return awaited(
+        agent(trigger(), name="Awaiting"),
+        agent(trigger(name="begin", stays_plain=True), name="Plain", event="LoudPing"),
+        agent(trigger(name="start_on_pong"), name="Unconcerned", event="Pong"),
+        Event("LoudPing", "first"),
+    )
 
 
-@check("ASY-01", style=STYLES)
-async def a_successful_result_and_falsy_objects_proceed(style: Style) -> None:
-    answers = ["impl.Result(True)", *(f"falsy[{label!r}]" for label in FALSY)]
-    gates = [decision(f"decide_{n}").returning(answer, "") for n, answer in enumerate(answers)]
-    finish = outcome().taking("number: int, text: str")
-    sketch = await AsyncSketch(style, trigger(), *gates, finish, falsy=FALSY).afire()
-    sketch.expect("start", *(gate.name for gate in gates), call("finish", number=0, text=""))
+WANTS = "Receipt", FACADE, EVENTS
 
 
-@check("ASY-01", style=STYLES)
-async def only_a_decision_can_stop_the_workflow(style: Style) -> None:
-    steps = [action(f"act_{n}").returning(stop, "") for n, stop in enumerate(STOPS.values())]
-    start = trigger().returning("False", "bool")
-    sketch = await AsyncSketch(style, start, *steps, outcome()).afire()
-    sketch.expect("start", *(step.name for step in steps), "finish")
+@case(
+    "ASY-01",
+    phases={
+        "trigger": [trigger(*WANTS)],
+        "decision": [trigger(), decision(*WANTS, "Ping")],
+        "action": [trigger(), action(*WANTS, "Ping")],
+        "outcome": [trigger(), outcome(*WANTS, "Ping")],
+        "handler": [trigger(raising()), handler("Trouble", *WANTS, "Ping")],
+    },
+)
+def async_phase_gets_event_facade_events_and_beans(phases: list[Phase]) -> WorkflowCase:
+    return awaited(*phases, Bean("Receipt"), Event("LoudPing", "first"))
+
+
+@case(
+    "ASY-01",
+    earlier={
+        "trigger": [trigger(making("Note")), action()],
+        "action": [trigger(), action(making("Note"))],
+        "decision": [trigger(), decision(making("Note"))],
+        "details": [trigger(), decision(making("Note", success=True))],
+    },
+    style={"to-plain": (True, True, False), "async": ASYNC},
+)
+def awaited_result_enters_the_state(earlier: list[Phase], style: Style) -> WorkflowCase:
+    return awaited(*earlier, outcome("Note"), FALSY_NOTE, style=style)
+
+
+@case("ASY-01", style=STYLES)
+def event_wins_then_the_latest_result_then_a_bean(style: Style) -> WorkflowCase:
+    return awaited(
+        trigger(making("Note")),
+        action(making("UrgentNote")),
+        action(making("Ping"), name="make_ping"),
+        action(name="make_nothing", returns=optional("Note")),
+        outcome("Ping", "Note"),
+        Bean("Note"),
+        style=style,
+    )
+
+
+@case("ASY-01", style=STYLES)
+def with_no_source_the_default_else_none_else_a_failure(style: Style) -> WorkflowCase:
+    asking = action(optional("Receipt"), Parameter("Note", has_default=True))
+    return awaited(trigger(), asking, outcome("Note"), style=style)
+
+
+@case("ASY-01", style=STYLES, stop=STOPS)
+def a_stop_skips_the_rest_and_calls_no_handler(style: Style, stop: Ending) -> WorkflowCase:
+    gates = decision(name="screen"), decision(stop)
+    return awaited(trigger(), *gates, action(), outcome(), handler("Exception"), style=style)
+
+
+@case("ASY-01", style=STYLES)
+def a_successful_result_and_falsy_objects_proceed(style: Style) -> WorkflowCase:
+    answers = Ending(success=True), *map(returning, (0, "", ())), making("Note"), making("Basket")
+    gates = (decision(answer, name=f"decide_{n}") for n, answer in enumerate(answers))
+    classes = FALSY_NOTE, Class("Basket", traits=("empty",))
+    return awaited(trigger(), *gates, outcome("int", "str"), *classes, style=style)
+
+
+@case("ASY-01", style=STYLES)
+def only_a_decision_can_stop_the_workflow(style: Style) -> WorkflowCase:
+    steps = (action(stop, name=f"act_{n}") for n, stop in enumerate(STOPS.values()))
+    return awaited(trigger(returning(False)), *steps, outcome(), style=style)

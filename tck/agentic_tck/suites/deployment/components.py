@@ -1,289 +1,206 @@
 """What `deploy` asks of a class as a whole: its scope, its constructor, its being an agent."""
 
-from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.toolkit import Trace, check, deployed, impl, raises
-from agentic_tck.suites._deployment import expect_refused, expect_refused_when, run
-from agentic_tck.suites._one_phase import DECORATOR_OF, agent_with, joined
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
-WORKFLOW, APPLICATION = "@impl.workflow_scoped", "@impl.application_scoped"
-SCOPES = {"workflow": WORKFLOW, "application": APPLICATION}
-OTHER_SCOPE = {WORKFLOW: APPLICATION, APPLICATION: WORKFLOW}
-WORKFLOW_SPELLINGS = {"declared": WORKFLOW, "by-default": ""}
+from agentic_tck._cases.workflows.form import (
+    EVENTS,
+    FACADE,
+    Agent,
+    Bean,
+    Class,
+    Parameter,
+    Phase,
+    Scope,
+    WorkflowCase,
+)
+from agentic_tck._cases.workflows.parts import (
+    action,
+    agent,
+    handler,
+    observer,
+    optional,
+    trigger,
+    workflow,
+)
+from agentic_tck._checking.cases import case
+from agentic_tck.suites.deployment._twins import (
+    IS_AGENT,
+    LEDGER_BEANS,
+    LEDGERS,
+    ON_TWO_RUNTIMES,
+    Piece,
+    Twins,
+    base,
+    heir,
+    however_deployed,
+    twins,
+)
 
-USES_LEDGER = agent_with("action", "ledger: Ledger")
-
-
-@check("DEP-08", upper=SCOPES, place={"agent-above": 0, "agent-between": 1, "agent-below": 2})
-def an_agent_with_both_scopes(upper: str, place: int) -> None:
-    decorators = [upper, "<?>"]
-    decorators.insert(place, "@impl.agent")
-    source = agent_with("trigger", "event: Ping").replace("@impl.agent", "\n".join(decorators))
-    expect_refused(source, flawed=OTHER_SCOPE[upper], valid="", runs="subject")
-
-
-@check("DEP-08", upper=SCOPES)
-def a_bean_with_both_scopes(upper: str) -> None:
-    source = joined(f"{upper}\n<?>\nclass Ledger: ...", USES_LEDGER)
-    flawed = OTHER_SCOPE[upper]
-    expect_refused(source, components="Sample, Ledger", flawed=flawed, valid="", runs="subject")
-
-
-@check("DEP-08", inherited=SCOPES)
-def the_scope_of_a_base_does_not_count(inherited: str) -> None:
-    beans = f"""
-        {inherited}
-        class Book: ...
-
-        {OTHER_SCOPE[inherited]}
-        class Ledger(Book): ...
-    """
-    run(joined(beans, USES_LEDGER), "Sample, Ledger").expect("subject")
-
-
-NEEDY_AGENT = """
-    @impl.agent
-    class Sample:
-        def __init__(self, {}) -> None: ...
-        @impl.trigger
-        def start(self, event: Ping) -> None: trace()
-"""
+OTHER: dict[Scope, Scope] = {"workflow": "application", "application": "workflow"}
+SCOPES = list(OTHER)
+DECLARES = {"declared": ("workflow",), "by-default": ()}
+USES_LEDGER = (trigger(), action("Ledger"))
 
 
-@check("DEP-09", bean={"class": "Ledger", "subclass": "PaperLedger", "instance": "ledger"})
-def an_agent_needs_its_bean(bean: str) -> None:
-    beans = """
-        class Book: ...
-        class Ledger(Book): ...
-        class PaperLedger(Ledger): ...
-        ledger = Ledger()
-    """
-    source = joined(beans, NEEDY_AGENT.format("ledger: Ledger"))
-    expect_refused(source, components="Sample, <?>", flawed="Book", valid=bean, runs="start")
+def needy(*needs: Parameter | str, **more: Any) -> Agent:
+    parameters = (Parameter(it) if isinstance(it, str) else it for it in needs)
+    return agent(trigger(), needs=tuple(parameters), **more)
 
 
-@check("DEP-09", needed={"the-event": "Ping", "builtin": "str"})
-def a_constructor_parameter_with_no_source(needed: str) -> None:
-    source = NEEDY_AGENT.format(f"llm: impl.LargeLanguageModel, needed: {needed}<?>")
-    expect_refused(source, flawed="", valid=" = None", runs="start")
+def bean(name: str, scope: Scope, *needs: str, **more: Any) -> list[Piece]:
+    """A deployed class. Its needs are quoted, so that they may be classes that come later."""
+    parameters = tuple(Parameter(it, spelling="quoted") for it in needs)
+    more.setdefault("declares", (scope,))
+    return [Class(name, needs=parameters, **more), Bean(name, scope)]
 
 
-@check("DEP-09", circumstance=("application-scoped", "inherited", "second-attempt"))
-def a_needy_constructor_however_deployed(circumstance: str) -> None:
-    source = NEEDY_AGENT.format("note: Note<?>")
-    expect_refused_when(circumstance, source, flawed="", valid=" | None", runs="start")
+@case("DEP-08", upper=SCOPES, is_above={"agent-above": False, "agent-below": True})
+def an_agent_with_both_scopes(upper: Scope, is_above: bool) -> Twins:
+    valid = agent(trigger(), scope=upper, declares=(upper,), scope_is_above=is_above)
+    return twins(valid=valid, flawed=replace(valid, declares=(upper, OTHER[upper])))
 
 
-@check("DEP-09", scope=SCOPES, asked_for={"asked-for": "ledger: Ledger", "idle": "event: Ping"})
-def a_bean_needs_its_bean(scope: str, asked_for: str) -> None:
-    # A scope on `Pen` does not deploy it.
-    beans = f"""
-        @impl.application_scoped
-        class Pen: ...
-
-        {scope}
-        class Ledger:
-            def __init__(self, pen: Pen) -> None: ...
-    """
-    source = joined(beans, agent_with("action", asked_for))
-    expect_refused(source, components="Sample, Ledger<?>", flawed="", valid=", Pen", runs="subject")
+@case("DEP-08", upper=SCOPES)
+def a_bean_with_both_scopes(upper: Scope) -> Twins:
+    flawed = bean("Ledger", upper, declares=(upper, OTHER[upper]))
+    return twins(*USES_LEDGER, valid=bean("Ledger", upper), flawed=flawed)
 
 
-@check("DEP-09")
-def a_dataclass_needs_its_field() -> None:
-    beans = """
-        import dataclasses
-
-        class Pen: ...
-
-        @dataclasses.dataclass
-        class Ledger:
-            pen: Pen
-    """
-    source = joined(beans, USES_LEDGER)
-    expect_refused(source, components="Sample, Ledger<?>", flawed="", valid=", Pen", runs="subject")
+@case("DEP-08", inherited=SCOPES)
+def the_scope_of_a_base_does_not_count(inherited: Scope) -> WorkflowCase:
+    ledger = bean("Ledger", OTHER[inherited], bases=("Book",))
+    return workflow(*USES_LEDGER, Class("Book", declares=(inherited,)), *ledger)
 
 
-@check("DEP-09")
-def a_ready_instance_needs_nothing() -> None:
-    beans = """
-        class Ledger:
-            def __init__(self, note: Note) -> None: ...
-
-        ledger = Ledger(Note())
-    """
-    source = joined(beans, USES_LEDGER)
-    components = "Sample, <?>"
-    expect_refused(source, components=components, flawed="Ledger", valid="ledger", runs="subject")
+@case("DEP-09", ledger=LEDGER_BEANS)
+def an_agent_needs_its_bean(ledger: Bean) -> Twins:
+    return twins(*LEDGERS, needy("Ledger"), valid=ledger, flawed=Bean("Book", "workflow"))
 
 
-@check("DEP-09")
-def a_bean_of_another_runtime_does_not_count() -> None:
-    trace = Trace()
-
-    @impl.agent
-    class Sample:
-        def __init__(self, note: Note) -> None: ...
-
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace()
-
-    with deployed(Sample, Note()) as runtime:
-        runtime.fire(Ping())
-        trace.expect("start")
-        with raises(impl.DeploymentException, about="deployed with no Note"), deployed(Sample):
-            pass
+@case("DEP-09", needed={"the-event": "Ping", "builtin": "str"})
+def a_constructor_parameter_with_no_source(needed: str) -> Twins:
+    valid = needy(FACADE, Parameter(needed, has_default=True))
+    return twins(valid=valid, flawed=needy(FACADE, needed))
 
 
-def bean(name: str, scope: str, parameters: str) -> str:
-    return f"{scope}\nclass {name}:\n    def __init__(self, {parameters}) -> None: ..."
+@case("DEP-09", circumstance=("application-scoped", "inherited", "second-attempt"))
+def a_needy_constructor_however_deployed(circumstance: str) -> Twins:
+    return however_deployed(circumstance, needy(optional("Note")), needy("Note"))
 
 
-@check("DEP-09", scope=SCOPES, length=(1, 2, 3))
-def a_cycle_of_constructors(scope: str, length: int) -> None:
+@case("DEP-09", scope=SCOPES, asked_for={"asked-for": "Ledger", "idle": "Ping"})
+def a_bean_needs_its_bean(scope: Scope, asked_for: str) -> Twins:
+    pen, deployed = bean("Pen", "application")  # a scope on a class does not deploy it
+    return twins(trigger(), action(asked_for), pen, *bean("Ledger", scope, "Pen"), valid=deployed)
+
+
+@case("DEP-09")
+def a_dataclass_needs_its_field() -> Twins:
+    ledger = Class("Ledger", needs=(Parameter("Note"),), injection="field")
+    return twins(*USES_LEDGER, ledger, Bean("Ledger", "workflow"), valid=Bean("Note", "workflow"))
+
+
+@case("DEP-09")
+def a_ready_instance_needs_nothing() -> Twins:
+    ledger, its_class = bean("Ledger", "workflow", "Note", declares=())
+    return twins(*USES_LEDGER, ledger, valid=Bean("Ledger"), flawed=its_class)
+
+
+@case("DEP-09")
+def a_bean_of_another_runtime_does_not_count() -> WorkflowCase:
+    return workflow(needy("Note"), Bean("Note", runtimes=(0,)), *ON_TWO_RUNTIMES)
+
+
+@case("DEP-09", scope=SCOPES, length=(1, 2, 3))
+def a_cycle_of_constructors(scope: Scope, length: int) -> Twins:
     names = ["Ledger", "Pen", "Ink"][:length]
-    needs = [*names[1:], "<?>"]
-    beans = [bean(name, scope, f'needed: "{needs[i]}"') for i, name in enumerate(names)]
-    source = joined(*beans, f"{scope}\nclass Desk: ...", USES_LEDGER)
-    components = ", ".join(["Sample", *names, "Desk"])
-    expect_refused(source, components=components, flawed="Ledger", valid="Desk", runs="subject")
+    chain = (it for name, need in pairwise(names) for it in bean(name, scope, need))
+    valid, flawed = (bean(names[-1], scope, it) for it in ("Desk", "Ledger"))
+    return twins(*USES_LEDGER, *chain, *bean("Desk", scope), valid=valid, flawed=flawed)
 
 
-@check("DEP-09", asked_for={"behind-a-bean": "ledger: Ledger", "idle": "event: Ping"})
-def a_cycle_away_from_the_agent(asked_for: str) -> None:
-    source = joined(
-        "class Desk: ...",
-        bean("Ledger", WORKFLOW, 'desk: Desk, pen: "Pen"'),
-        bean("Pen", WORKFLOW, 'desk: Desk, ink: "Ink"'),
-        bean("Ink", WORKFLOW, "desk: Desk<?>"),
-        agent_with("action", asked_for),
-    )
-    components = "Sample, Desk, Ledger, Pen, Ink"
-    # The valid twin reaches `Desk` along three paths, which is no cycle.
-    expect_refused(source, components=components, flawed=", pen: Pen", valid="", runs="subject")
-
-
-@check("DEP-09")
-def a_cycle_through_a_base_class() -> None:
-    source = joined(
-        "class Pen: ...",
-        bean("Ledger", WORKFLOW, "pen: Pen"),
-        bean("Quill(Pen)", WORKFLOW, "<?>"),
-        USES_LEDGER,
-    )
-    components = "Sample, Ledger, Quill"
-    expect_refused(source, components=components, flawed="ledger: Ledger", valid="", runs="subject")
-
-
-@check("DEP-12", scope=WORKFLOW_SPELLINGS)
-def an_observer_on_a_workflow_scoped_agent(scope: str) -> None:
-    source = """
-        <?>
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None: trace()
-            @impl.observes
-            def notice(self, event: Pong) -> None: ...
-    """
-    expect_refused(source, flawed=scope, valid=APPLICATION, runs="start")
-
-
-@check("DEP-12")
-def an_observer_from_an_application_scoped_base() -> None:
-    source = """
-        @impl.application_scoped
-        @impl.agent
-        class Base:
-            @impl.trigger
-            def start(self, event: Ping) -> None: trace()
-            @impl.observes
-            def notice(self, event: Pong) -> None: ...
-
-        <?>
-        @impl.agent
-        class Sample(Base): ...
-    """
-    expect_refused(source, flawed="", valid=APPLICATION, runs="start")
-
-
-@check("DEP-13", scope=WORKFLOW_SPELLINGS)
-def an_agent_would_outlive_its_bean(scope: str) -> None:
-    agent = APPLICATION + "\n" + joined(NEEDY_AGENT.format("ledger: Ledger"))
-    source = joined("<?>\nclass Ledger: ...", agent)
-    components = "Sample, Ledger"
-    expect_refused(source, components=components, flawed=scope, valid=APPLICATION, runs="start")
-
-
-@check("DEP-13", needed={"by-class": "Quill", "by-base": "Pen"})
-def a_bean_would_outlive_its_bean(needed: str) -> None:
-    source = joined(
-        "class Pen: ...",
-        "<?>\nclass Quill(Pen): ...",
-        bean("Ledger", APPLICATION, f"events: impl.Events, pen: {needed}"),
-        USES_LEDGER,
-    )
-    components = "Sample, Ledger, Quill"
-    expect_refused(
-        source, components=components, flawed=WORKFLOW, valid=APPLICATION, runs="subject"
+@case("DEP-09", asked_for={"behind-a-bean": "Ledger", "idle": "Ping"})
+def a_cycle_away_from_the_agent(asked_for: str) -> Twins:
+    return twins(
+        trigger(),
+        action(asked_for),
+        *bean("Desk", "workflow"),
+        *bean("Ledger", "workflow", "Desk", "Pen"),
+        *bean("Pen", "workflow", "Desk", "Ink"),
+        valid=bean("Ink", "workflow", "Desk"),  # three paths to `Desk` are no cycle
+        flawed=bean("Ink", "workflow", "Desk", "Pen"),
     )
 
 
-@check("DEP-13")
-def a_ready_instance_is_not_outlived() -> None:
-    agent = APPLICATION + "\n" + joined(NEEDY_AGENT.format("ledger: Ledger"))
-    source = joined("class Ledger: ...\nledger = Ledger()", agent)
-    expect_refused(source, components="Sample, <?>", flawed="Ledger", valid="ledger", runs="start")
+@case("DEP-09")
+def a_cycle_through_a_base_class() -> Twins:
+    valid, flawed = (bean("Quill", "workflow", *it, bases=("Pen",)) for it in ([], ["Ledger"]))
+    ledger = bean("Ledger", "workflow", "Pen")
+    return twins(*USES_LEDGER, Class("Pen"), *ledger, valid=valid, flawed=flawed)
 
 
-@check("DEP-13")
-def a_phase_may_take_what_the_constructor_may_not() -> None:
-    source = """
-        class Ledger: ...
-
-        @impl.application_scoped
-        @impl.agent
-        class Sample:
-            def __init__(self<?>) -> None: ...
-            @impl.trigger
-            def start(self, event: Ping, ledger: Ledger) -> None: trace()
-    """
-    components = "Sample, Ledger"
-    expect_refused(source, components=components, flawed=", ledger: Ledger", valid="", runs="start")
+@case("DEP-12", declares=DECLARES)
+def an_observer_on_a_workflow_scoped_agent(declares: tuple[Scope, ...]) -> Twins:
+    valid = agent(trigger(), observer("Pong"), scope="application")
+    flawed = replace(valid, scope="workflow", declares=declares)
+    return twins(valid=valid, flawed=flawed, assumes=("DEP-12",))
 
 
-@check("DEP-15", scope={"no-scope": "", "application": APPLICATION})
-def agent_is_left_off(scope: str) -> None:
-    source = f"""
-        {scope}
-        <?>
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None: trace()
-    """
-    expect_refused(source, flawed="", valid="@impl.agent", runs="start")
+@case("DEP-12")
+def an_observer_from_an_application_scoped_base() -> Twins:
+    shared = base(trigger(), observer("Pong"), is_agent=True, scope="application")
+    return twins(shared, valid=heir(scope="application"), flawed=heir(), assumes=("DEP-12",))
 
 
-@check("DEP-15", base={"plain-base": "", "agent-base": "@impl.agent"})
-def agent_is_left_off_a_subclass(base: str) -> None:
-    source = f"""
-        {base}
-        class Base:
-            @impl.trigger
-            def start(self, event: Ping) -> None: trace()
-
-        <?>
-        class Sample(Base): ...
-    """
-    expect_refused(source, flawed="", valid="@impl.agent", runs="start")
+@case("DEP-13", declares=DECLARES)
+def an_agent_would_outlive_its_bean(declares: tuple[Scope, ...]) -> Twins:
+    valid, flawed = bean("Ledger", "application"), bean("Ledger", "workflow", declares=declares)
+    shared = needy("Ledger", scope="application")
+    return twins(shared, valid=valid, flawed=flawed, assumes=("DEP-13",))
 
 
-@check("DEP-15", phase=("action", "handler"))
-def a_bean_with_a_phase(phase: str) -> None:
-    ledger = """
-        class Ledger:
-            <?>
-            def work(self, error: Trouble): ...
-    """
-    source, flawed = joined(ledger, USES_LEDGER), DECORATOR_OF[phase]
-    expect_refused(source, components="Sample, Ledger", flawed=flawed, valid="", runs="subject")
+@case("DEP-13", needed={"by-class": "Quill", "by-base": "Pen"})
+def a_bean_would_outlive_its_bean(needed: str) -> Twins:
+    ledger = bean("Ledger", "application", EVENTS, needed)
+    flawed, valid = (bean("Quill", it, bases=("Pen",)) for it in SCOPES)
+    return twins(
+        *USES_LEDGER, Class("Pen"), *ledger, valid=valid, flawed=flawed, assumes=("DEP-13",)
+    )
+
+
+@case("DEP-13")
+def a_ready_instance_is_not_outlived() -> Twins:
+    shared, flawed = needy("Ledger", scope="application"), Bean("Ledger", "workflow")
+    return twins(shared, valid=Bean("Ledger"), flawed=flawed, assumes=("DEP-13",))
+
+
+@case("DEP-13")
+def a_phase_may_take_what_the_constructor_may_not() -> Twins:
+    valid = agent(trigger("Ledger"), scope="application")
+    flawed = replace(valid, needs=(Parameter("Ledger"),))
+    return twins(Bean("Ledger", "workflow"), valid=valid, flawed=flawed, assumes=("DEP-13",))
+
+
+def unmarked(it: Agent) -> Agent:
+    """Without `agent`, and deployed all the same."""
+    return replace(it, is_agent=False, runtimes=(0,))
+
+
+@case("DEP-15", scope={"no-scope": "workflow", "application": "application"})
+def agent_is_left_off(scope: Scope) -> Twins:
+    valid = agent(trigger(), scope=scope)
+    return twins(valid=valid, flawed=unmarked(valid), assumes=("DEP-15",))
+
+
+@case("DEP-15", is_agent=IS_AGENT)
+def agent_is_left_off_a_subclass(is_agent: bool) -> Twins:
+    inherited = base(trigger(), is_agent=is_agent)
+    return twins(inherited, valid=heir(), flawed=unmarked(heir()), assumes=("DEP-15",))
+
+
+@case("DEP-15", work={"action": action(), "handler": handler()})
+def a_bean_with_a_phase(work: Phase) -> Twins:
+    valid, flawed = Bean("Ledger", "workflow"), unmarked(agent(work, name="Clerk"))
+    return twins(agent(trigger()), valid=valid, flawed=flawed, assumes=("DEP-15",))

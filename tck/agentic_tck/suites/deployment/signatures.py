@@ -1,297 +1,197 @@
 """What a phase's parameters and return annotation may be."""
 
-from agentic_tck._checking.samples import Note, OtherTrouble, Ping
-from agentic_tck._checking.toolkit import Trace, call, check, deployed, impl, raises
-from agentic_tck.suites._deployment import (
-    expect_refused,
-    expect_refused_when,
-    run,
+from collections.abc import Callable
+
+from agentic_tck._cases.workflows.form import (
+    EVENTS,
+    FACADE,
+    UNANNOTATED,
+    UNDEFINED,
+    Bean,
+    Kind,
+    Parameter,
+    WorkflowCase,
 )
-from agentic_tck.suites._one_phase import PHASES, POSTPONED, agent_with, first_parameter, joined
+from agentic_tck._cases.workflows.parts import (
+    action,
+    agent,
+    decision,
+    handler,
+    optional,
+    phase,
+    raising,
+    trigger,
+    workflow,
+)
+from agentic_tck._checking.cases import case
+from agentic_tck.suites.deployment._twins import (
+    KINDS,
+    LEDGER_BEANS,
+    LEDGERS,
+    ON_TWO_RUNTIMES,
+    Spelling,
+    Twins,
+    however_deployed,
+    reaching,
+    twins,
+)
+
+SILENT = ("outcome", "handler")
+TAKES_MORE = {"none": False, "args": True}
+NONE, BARE = Parameter("None"), Parameter(UNANNOTATED)
 
 
-@check("DEP-05", parameters={"none": "", "args": "*args, **kwargs"})
-def no_event_parameter(parameters: str) -> None:
-    source = agent_with("trigger", f"<?>{parameters}")
-    expect_refused(source, flawed="", valid="event: Ping, ", runs="subject")
+@case("DEP-05", more=TAKES_MORE)
+def no_event_parameter(more: bool) -> Twins:
+    return twins(valid=trigger(takes_more=more), flawed=trigger(takes_more=more, lacks_first=True))
 
 
-@check(
+@case("DEP-05", service={"facade": FACADE, "events": EVENTS}, spelling=["plain", "annotated"])
+def a_service_as_the_event(service: str, spelling: Spelling) -> Twins:
+    parameter = Parameter(service, spelling=spelling)
+    return twins(valid=trigger(parameter), flawed=trigger(first=parameter))
+
+
+@case(
     "DEP-05",
-    service={"facade": "impl.LargeLanguageModel", "events": "impl.Events"},
-    spelling={"plain": "{}", "annotated": 'Annotated[{}, "doc"]'},
-)
-def a_service_as_the_event(service: str, spelling: str) -> None:
-    source = agent_with("trigger", f"<?>service: {spelling.format(service)}")
-    expect_refused(source, flawed="", valid="event: Ping, ", runs="subject")
-
-
-@check(
-    "DEP-05",
-    second={"other-class": "Pong", "same-class": "Ping"},
-    optional={"default": "{} = None", "or-none": "{} | None", "optional": "Optional[{}]"},
-    only=lambda second, optional: second == "Pong" or "=" in optional,
-)
-def a_second_event(second: str, optional: str) -> None:
-    source = agent_with("trigger", "event: Ping, second: <?>")
-    expect_refused(source, flawed=second, valid=optional.format(second), runs="subject")
-
-
-@check("DEP-05")
-def a_second_event_after_the_services() -> None:
-    services = "llm: impl.LargeLanguageModel, events: impl.Events"
-    source = agent_with("trigger", f"event: Ping, {services}<?>")
-    expect_refused(source, flawed=", second: Pong", valid="", runs="subject")
-
-
-@check("DEP-05", bean={"class": "Ledger", "subclass": "PaperLedger", "instance": "ledger"})
-def a_later_parameter_needs_its_bean(bean: str) -> None:
-    beans = """
-        class Book: ...
-        class Ledger(Book): ...
-        class PaperLedger(Ledger): ...
-        ledger = Ledger()
-    """
-    source = joined(beans, agent_with("trigger", "event: Ping, ledger: Ledger"))
-    expect_refused(source, components="Sample, <?>", flawed="Book", valid=bean, runs="subject")
-
-
-@check("DEP-05")
-def a_bean_of_another_runtime_does_not_count() -> None:
-    trace = Trace()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, note: Note) -> None:
-            trace()
-
-    with deployed(Sample, Note()) as runtime:
-        runtime.fire(Ping())
-        trace.expect("start")
-        with raises(impl.DeploymentException, about="deployed with no Note"), deployed(Sample):
-            pass
-
-
-SILENT_PHASES = ("outcome", "handler")
-
-
-@check(
-    "DEP-06",
-    phase=SILENT_PHASES,
-    annotation={
-        "class": "Note",
-        "bool": "bool",
-        "or-none": "Note | None",
+    second={"other-class": "Pong"},
+    valid={
+        "default": Parameter("Pong", has_default=True),
+        "or-none": optional("Pong"),
+        "optional": optional("Pong", spelling="typing"),
     },
 )
-def a_return_annotation(phase: str, annotation: str) -> None:
-    source = agent_with(phase, first_parameter(phase), returns="<?>")
-    expect_refused(source, flawed=annotation, valid="None", runs="subject")
+def a_second_event(second: str, valid: Parameter) -> Twins:
+    return twins(valid=trigger(valid), flawed=trigger(second))
 
 
-@check("DEP-06", phase=SILENT_PHASES)
-def a_postponed_return_annotation(phase: str) -> None:
-    source = joined(POSTPONED, agent_with(phase, first_parameter(phase), returns="<?>"))
-    expect_refused(source, flawed="Note", valid="None", runs="subject")
+@case("DEP-05")
+def a_second_event_after_the_services() -> Twins:
+    return twins(valid=trigger(FACADE, EVENTS), flawed=trigger(FACADE, EVENTS, "Pong"))
 
 
-@check(
+@case("DEP-05", bean=LEDGER_BEANS)
+def a_later_parameter_needs_its_bean(bean: Bean) -> Twins:
+    return twins(*LEDGERS, trigger("Ledger"), valid=bean, flawed=Bean("Book", "workflow"))
+
+
+@case("DEP-05")
+def a_bean_of_another_runtime_does_not_count() -> WorkflowCase:
+    return workflow(trigger("Note"), Bean("Note", runtimes=(0,)), *ON_TWO_RUNTIMES)
+
+
+@case(
     "DEP-06",
-    phase=SILENT_PHASES,
-    annotation={"no-return": "NoReturn", "never": "Never"},
+    kind=SILENT,
+    flawed={"class": Parameter("Note"), "bool": Parameter("bool"), "or-none": optional("Note")},
 )
-def never_returning_is_accepted(phase: str, annotation: str) -> None:
-    body = "raise OtherTrouble()"
-    source = agent_with(phase, first_parameter(phase), returns=annotation, body=body)
-    with raises(OtherTrouble):
-        run(source)
+def a_return_annotation(kind: Kind, flawed: Parameter) -> Twins:
+    return [workflow(*reaching(kind, returns=it)) for it in (NONE, flawed)]
 
 
-@check("DEP-06", phase=PHASES)
-def no_return_annotation_is_accepted(phase: str) -> None:
-    run(agent_with(phase, first_parameter(phase))).expect("subject")
+@case("DEP-06", kind=SILENT)
+def a_postponed_return_annotation(kind: Kind) -> Twins:
+    returns = (NONE, Parameter("Note"))
+    return [workflow(*reaching(kind, returns=it), is_postponed=True) for it in returns]
 
 
-@check("DEP-07", parameters={"none": "", "args": "*args, **kwargs"})
-def no_exception_parameter(parameters: str) -> None:
-    source = agent_with("handler", f"<?>{parameters}")
-    expect_refused(source, flawed="", valid="error: Trouble, ", runs="subject")
+@case("DEP-06", kind=SILENT, name={"no-return": "NoReturn", "never": "Never"})
+def never_returning_is_accepted(kind: Kind, name: str) -> WorkflowCase:
+    phases = reaching(kind, raising("OtherTrouble"), returns=Parameter("None", written=name))
+    return workflow(*phases, preamble=f"from typing import {name}")
 
 
-@check(
+@case("DEP-06", kind=KINDS)
+def no_return_annotation_is_accepted(kind: Kind) -> WorkflowCase:
+    return workflow(*reaching(kind))
+
+
+@case("DEP-07", more=TAKES_MORE)
+def no_exception_parameter(more: bool) -> Twins:
+    return [workflow(*reaching("handler", takes_more=more, lacks_first=it)) for it in (False, True)]
+
+
+@case(
     "DEP-07",
-    annotation={
-        "plain-class": "Note",
-        "object": "object",
-        "list": "list[Trouble]",
-        "union-ending-badly": "Trouble | Note",
-        "union-starting-badly": "Note | Trouble",
+    first={
+        "plain-class": Parameter("Note"),
+        "object": Parameter("object"),
+        "list": Parameter("list", written="list[Trouble]"),
+        # Written out, since these are refused whether or not an engine keeps EXC-12.
+        "union-ending-badly": Parameter("Note", written="Trouble | Note"),
+        "union-starting-badly": Parameter("Note", written="Note | Trouble"),
     },
 )
-def not_an_exception_class(annotation: str) -> None:
-    source = agent_with("handler", "error: <?>")
-    expect_refused(source, flawed=annotation, valid="Trouble", runs="subject")
+def not_an_exception_class(first: Parameter) -> Twins:
+    return twins(trigger(raising()), valid=handler(), flawed=handler(first=first))
 
 
-@check("DEP-07", spelling={"string": '"<?>"', "annotated": 'Annotated[<?>, "doc"]'})
-def not_an_exception_class_however_spelled(spelling: str) -> None:
-    source = agent_with("handler", f"error: {spelling}")
-    expect_refused(source, flawed="Note", valid="Exception", runs="subject")
+@case("DEP-07", spelling={"string": "quoted", "annotated": "annotated"})
+def not_an_exception_class_however_spelled(spelling: Spelling) -> Twins:
+    firsts = (Parameter(it, spelling=spelling) for it in ("Exception", "Note"))
+    return [workflow(*reaching("handler", first=it)) for it in firsts]
 
 
-@check("DEP-07")
-def a_default_is_no_exception_class() -> None:
-    source = agent_with("handler", "error<?>")
-    expect_refused(source, flawed="=Trouble()", valid=": Trouble", runs="subject")
+@case("DEP-07")
+def the_exception_in_second_place() -> Twins:
+    valid, flawed = handler("Trouble", "Ping"), handler("Ping", "Trouble")
+    return twins(trigger(raising()), valid=valid, flawed=flawed)
 
 
-@check("DEP-07")
-def the_exception_in_second_place() -> None:
-    expect_refused(
-        agent_with("handler", "<?>"),
-        flawed="event: Ping, error: Trouble",
-        valid="error: Trouble, event: Ping",
-        runs="subject",
-    )
+@case("DEP-07")
+def one_handler_of_three_is_flawed() -> Twins:
+    first, last = handler("OtherTrouble", name="first"), handler("DeepTrouble", name="last")
+    return [workflow(trigger(raising()), first, handler(it), last) for it in ("Trouble", "Note")]
 
 
-@check("DEP-07")
-def one_handler_of_three_is_flawed() -> None:
-    source = """
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None: raise Trouble()
-            @impl.handle_exception
-            def first(self, error: OtherTrouble) -> None: ...
-            @impl.handle_exception
-            def second(self, error: <?>) -> None: trace()
-            @impl.handle_exception
-            def third(self, error: DeepTrouble) -> None: ...
-    """
-    expect_refused(source, flawed="Note", valid="Trouble", runs="second")
+@case("DEP-11", kind=KINDS)
+def no_annotation_and_no_default(kind: Kind) -> Twins:
+    extras = (Parameter(UNANNOTATED, has_default=True), BARE)
+    return [workflow(*reaching(kind, it)) for it in extras]
 
 
-@check("DEP-11", phase=PHASES)
-def no_annotation_and_no_default(phase: str) -> None:
-    source = agent_with(phase, f"{first_parameter(phase)}, extra<?>")
-    expect_refused(source, flawed="", valid="=None", runs="subject")
+@case("DEP-11", kind=["trigger"])
+def a_name_is_no_annotation(kind: Kind) -> Twins:
+    return twins(valid=reaching(kind), flawed=reaching(kind, first=BARE))
 
 
-@check("DEP-11", phase=("trigger", "action"))
-def a_name_is_no_annotation(phase: str) -> None:
-    expect_refused(agent_with(phase, "event<?>"), flawed="", valid=": Ping", runs="subject")
+@case("DEP-11", kind=KINDS)
+def an_undefined_name(kind: Kind) -> Twins:
+    return [
+        workflow(*[trigger(first=it)] if kind == "trigger" else reaching(kind, it))
+        for it in (Parameter("Ping", spelling="quoted"), Parameter(UNDEFINED))
+    ]
 
 
-@check("DEP-11")
-def a_keyword_only_parameter_with_no_annotation() -> None:
-    # The twin does without it, since resolving keyword-only parameters is a SHOULD.
-    source = agent_with("action", "event: Ping<?>")
-    expect_refused(source, flawed=", *, extra", valid="", runs="subject")
-
-
-@check("DEP-11", phase=PHASES)
-def an_undefined_name(phase: str) -> None:
-    parameters = 'error: Trouble, event: "<?>"' if phase == "handler" else 'event: "<?>"'
-    expect_refused(agent_with(phase, parameters), flawed="Missing", valid="Ping", runs="subject")
-
-
-@check(
+@case(
     "DEP-11",
-    annotation={
-        "with-a-default": '"<?>" = None',
-        "inside-optional": 'Optional["<?>"]',
+    spelled={
+        "with-a-default": lambda name: Parameter(name, has_default=True, spelling="quoted"),
+        "inside-optional": lambda name: optional(name, written=f'Optional["{name}"]'),
     },
 )
-def an_undefined_name_however_spelled(annotation: str) -> None:
-    source = agent_with("action", f"event: {annotation}")
-    expect_refused(source, flawed="Missing", valid="Ping", runs="subject")
+def an_undefined_name_however_spelled(spelled: Callable[[str], Parameter]) -> Twins:
+    return twins(trigger(), valid=action(spelled("Ping")), flawed=action(spelled(UNDEFINED)))
 
 
-@check("DEP-11")
-def an_undefined_attribute() -> None:
-    source = joined("import decimal", agent_with("action", 'amount: "decimal.<?>" = None'))
-    expect_refused(source, flawed="Missing", valid="Decimal", runs="subject")
+@case("DEP-11", circumstance=("inherited", "second-attempt"))
+def an_undefined_name_however_deployed(circumstance: str) -> Twins:
+    valid = agent(trigger(), action(Parameter("Ping", spelling="quoted")))
+    return however_deployed(circumstance, valid, agent(trigger(), action(UNDEFINED)))
 
 
-@check("DEP-11")
-def a_name_for_type_checkers_only() -> None:
-    imports = """
-        if <?>typing.TYPE_CHECKING:
-            from decimal import Decimal
-    """
-    source = joined(POSTPONED, imports, agent_with("action", "amount: Decimal | None"))
-    expect_refused(source, flawed="", valid="not ", runs="subject")
+@case("DEP-11")
+def other_methods_need_no_annotations() -> WorkflowCase:
+    return workflow(trigger(), phase("plain", "assist", BARE, UNDEFINED))
 
 
-@check("DEP-11", circumstance=("inherited", "second-attempt"))
-def an_undefined_name_however_deployed(circumstance: str) -> None:
-    source = agent_with("action", 'event: "<?>"')
-    expect_refused_when(circumstance, source, flawed="Missing", valid="Ping", runs="subject")
+@case("DEP-11")
+def args_and_kwargs_need_no_annotations() -> WorkflowCase:
+    return workflow(trigger(takes_more=True), action("Ping", takes_more=True))
 
 
-@check("DEP-11")
-def other_methods_need_no_annotations() -> None:
-    source = """
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None: trace()
-            def assist(self, bare, unknown: "Missing"): ...
-    """
-    run(source).expect("start")
-
-
-@check("DEP-11", phase=PHASES)
-def args_and_kwargs_are_ignored(phase: str) -> None:
-    parameters = f"{first_parameter(phase)}, *args, **kwargs"
-    trace = run(agent_with(phase, parameters, body="trace(args=args, kwargs=kwargs)"))
-    trace.expect(call("subject", args=(), kwargs={}))
-
-
-@check("DEP-11", annotation={"with-a-source": "Ping", "with-no-source": "Pong"})
-def annotated_args_and_kwargs_are_ignored(annotation: str) -> None:
-    parameters = f"*args: {annotation}, **kwargs: {annotation}"
-    trace = run(agent_with("action", parameters, body="trace(args=args, kwargs=kwargs)"))
-    trace.expect(call("subject", args=(), kwargs={}))
-
-
-@check("DEP-14", spelling={"plain": "<?>", "string": '"<?>"'})
-def two_handlers_for_one_class(spelling: str) -> None:
-    source = f"""
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None: raise Trouble()
-            @impl.handle_exception
-            def first(self, error: Trouble) -> None: trace()
-            @impl.handle_exception
-            def between(self, error: OtherTrouble) -> None: trace()
-            @impl.handle_exception
-            def last(self, error: {spelling}, event: Ping) -> None: trace()
-    """
-    expect_refused(source, flawed="Trouble", valid="DeepTrouble", runs="first")
-
-
-@check("DEP-14")
-def a_handler_beside_an_inherited_one() -> None:
-    source = """
-        class Base:
-            @impl.handle_exception
-            def recover(self, error: Trouble) -> None: ...
-
-        @impl.agent
-        class Sample(Base):
-            @impl.trigger
-            def start(self, event: Ping) -> None: raise Trouble()
-            @impl.handle_exception
-            def <?>(self, error: Trouble) -> None: trace()
-    """
-    expect_refused(source, flawed="retry", valid="recover", runs="recover")
-
-
-@check("DEP-14", spelling={"plain": "<?>", "string": '"<?>"'})
-def a_decision_that_returns_none(spelling: str) -> None:
-    source = agent_with("decision", "event: Ping", returns=spelling)
-    expect_refused(source, flawed="None", valid="bool | None", runs="subject")
+@case("DEP-14", spelling={"plain": "plain", "string": "quoted"})
+def a_decision_that_returns_none(spelling: Spelling) -> Twins:
+    valid = decision(returns=optional("bool", spelling=spelling))
+    flawed = phase("decision", "decide", returns=Parameter("None", spelling=spelling))
+    return twins(trigger(), valid=valid, flawed=flawed, assumes=("DEP-14",))

@@ -1,336 +1,217 @@
 """What follows a failure, when the handler returns, raises or is absent."""
 
-import asyncio
-from collections.abc import Callable
-from dataclasses import replace
-
-from annotated_types import Gt
-
-from agentic_tck._checking.samples import Interruption, Note, OtherTrouble, Ping, Trouble
-from agentic_tck._checking.toolkit import Trace, call, check, deployed, impl, raises
-from agentic_tck.suites._failures import (
+from agentic_tck._cases.workflows.form import (
+    Bean,
+    Constraint,
+    Ending,
+    Kind,
+    Object,
+    Parameter,
+    Phase,
+    WorkflowCase,
+)
+from agentic_tck._cases.workflows.parts import (
+    KINDS,
+    action,
+    agent,
+    decision,
+    handler,
+    making,
+    optional,
+    outcome,
+    phase,
+    pings,
+    producing,
+    raising,
+    reaching,
+    returning,
+    trigger,
+    workflow,
+)
+from agentic_tck._cases.workflows.world import INTERRUPTIONS
+from agentic_tck._checking.cases import Cases, case
+from agentic_tck.suites.handlers._failing import (
+    ACTION,
     AWKWARD_ERRORS,
     EVERY_PHASE,
     ONE_OF_EACH_KIND,
-    after,
     failing_at,
     up_to,
 )
-from agentic_tck.suites._sketches import Phase, Sketch, action, decision, handler, outcome, trigger
 
-BEFORE_THE_OUTCOME = {label: name for label, name in EVERY_PHASE.items() if label != "outcome"}
-
-
-def expect_escapes(sketch: Sketch, error: BaseException | type[BaseException], *calls: str) -> None:
-    with raises(error):
-        sketch.fire()
-    sketch.expect(*calls)
+_CATCH_ALL = handler("Exception", name="catch_all")
+_ON_OTHER = handler("OtherTrouble", name="on_other")
+_RAISES_AGAIN = handler("Trouble", Ending(reraises=True))
 
 
-@check("EXC-03", failing=BEFORE_THE_OUTCOME)
-def the_workflow_goes_on_when_the_handler_returns(failing: str) -> None:
-    sketch = Sketch(*failing_at(failing), handler(), error=Trouble())
-    sketch.fire().expect(*up_to(failing), "recover", *after(failing))
+def _revising(kind: Kind) -> Phase:
+    """It would have returned a note."""
+    return phase(kind, "revise", raising(), returns=Parameter("Note"))
 
 
-@check(
-    "EXC-03",
-    phases={
-        "trigger": [trigger()],
-        "decision": [trigger(), decision()],
-        "action": [trigger(), action()],
-    },
-    ending={"outcome": [outcome()], "no-outcome": []},
-)
-def with_no_step_left_the_outcome_follows(phases: list[Phase], ending: list[Phase]) -> None:
-    sketch = Sketch(*phases[:-1], phases[-1].raising("Trouble()"), *ending, handler())
-    sketch.fire().expect(*(p.name for p in phases), "recover", *(p.name for p in ending))
+@case("EXC-03", place={label: it for label, it in EVERY_PHASE.items() if label != "outcome"})
+def the_workflow_goes_on_when_the_handler_returns(place: int) -> WorkflowCase:
+    return workflow(*failing_at(place), handler())
 
 
-@check("EXC-03", kind=["trigger", "decision", "action"])
-def a_failed_phase_adds_nothing_to_the_state(kind: str) -> None:
-    default = Note("default")
-    failed = {"trigger": trigger(), "decision": decision(), "action": action()}[kind]
-    sketch = Sketch(
-        *([] if kind == "trigger" else [trigger()]),
-        replace(failed, returns="Note").raising("Trouble()"),
-        outcome().taking("note: Note = default, trouble: Trouble | None = None"),
-        handler(),
-        default=default,
-    )
-    sketch.fire().expect_given("finish", note=default, trouble=None)
+@case("EXC-03", kind=KINDS[:3], ending={"outcome": [outcome()], "no-outcome": []})
+def with_no_step_left_the_outcome_follows(kind: Kind, ending: list[Phase]) -> WorkflowCase:
+    return reaching(phase(kind, "stumble", raising()), *ending, handler())
 
 
-@check("EXC-03", kind=["decision", "action"])
-def the_state_outlives_a_failure_and_still_grows(kind: str) -> None:
-    kept = Note("kept")
-    sketch = Sketch(
-        trigger().returning("kept", "Note"),
-        Phase(kind, "revise", returns="Note").raising("Trouble()"),
-        action("count").returning("'added'", "str"),
-        outcome().taking("note: Note, text: str"),
-        handler(),
-        kept=kept,
-    )
-    sketch.fire().expect(
-        "start", "revise", "recover", "count", call("finish", note=kept, text="added")
-    )
+@case("EXC-03", kind=KINDS[:3])
+def a_failed_phase_adds_nothing_to_the_state(kind: Kind) -> WorkflowCase:
+    finish = outcome(Parameter("Note", has_default=True), optional("Trouble"))
+    return reaching(_revising(kind), finish, handler())
 
 
-def provoked(cls: type[Exception], parameter: str) -> Exception:
-    """One of the implementation's own exceptions, whose constructors no rule describes."""
-    sketch = Sketch(trigger().returning("0", "int"), action().taking(parameter), Gt=Gt)
-    with raises(cls) as raised:
-        sketch.fire()
-    error: Exception = raised.error
-    return error
+@case("EXC-03", kind=["decision", "action"])
+def the_state_outlives_a_failure_and_still_grows(kind: Kind) -> WorkflowCase:
+    steps = _revising(kind), producing("action", "Receipt")
+    return workflow(producing("trigger"), *steps, outcome("Note", "Receipt"), handler())
 
 
-def expect_goes_on(failing: str, error: Exception) -> None:
-    sketch = Sketch(*failing_at(failing), handler("Exception"), error=error)
-    sketch.fire().expect(*up_to(failing), "recover", *after(failing))
+@case("EXC-03", place={"trigger": 0, "decision": 1})
+def a_type_error_from_the_body_does_not_end_the_workflow(place: int) -> WorkflowCase:
+    return workflow(*failing_at(place, raising("TypeError")), _CATCH_ALL)
 
 
-_GATES = {"trigger": "start", "decision": "screen"}
+@case("EXC-04", steps={"steps": [decision(), action()], "no-steps": []})
+def a_handled_failure_of_the_outcome_ends_the_workflow(steps: list[Phase]) -> WorkflowCase:
+    return reaching(*steps, outcome(raising()), handler())
 
 
-# VAL-05 and EXC-14 go by where a failure comes from, not by the class of the exception.
-@check("EXC-03", failing=_GATES)
-def a_type_error_from_the_body_does_not_end_the_workflow(failing: str) -> None:
-    expect_goes_on(failing, TypeError("from the body"))
+@case("EXC-04")
+def the_outcome_may_fail_after_an_earlier_failure() -> WorkflowCase:
+    return reaching(action(raising()), outcome(raising()), handler())
 
 
-@check("EXC-03", failing=_GATES)
-def a_resolution_exception_from_the_body_does_not_end_the_workflow(failing: str) -> None:
-    expect_goes_on(failing, provoked(impl.ResolutionException, "note: Note"))
+@case("EXC-05", place=EVERY_PHASE)
+def a_handler_that_raises_the_same_exception_stops_the_workflow(place: int) -> WorkflowCase:
+    return workflow(*failing_at(place), _RAISES_AGAIN)
 
 
-@check("EXC-03", failing=_GATES, needs="validation")
-def a_violation_from_the_body_does_not_end_the_workflow(failing: str) -> None:
-    error = provoked(impl.ConstraintViolationException, "count: Annotated[int, Gt(0)]")
-    expect_goes_on(failing, error)
+@case("EXC-05", place=ONE_OF_EACH_KIND)
+def a_handler_that_raises_a_new_exception_stops_the_workflow(place: int) -> WorkflowCase:
+    return workflow(*failing_at(place), handler("Trouble", raising("OtherTrouble")))
 
 
-@check("EXC-04", steps={"steps": [decision(), action()], "no-steps": []})
-def a_handled_failure_of_the_outcome_ends_the_workflow(steps: list[Phase]) -> None:
-    sketch = Sketch(trigger(), *steps, outcome().raising("Trouble()"), handler())
-    sketch.fire().expect("start", *(step.name for step in steps), "finish", "recover")
+@case("EXC-05", error={it: AWKWARD_ERRORS[it] for it in ("TypeError", "StopIteration", "falsy")})
+def whatever_a_handler_raises_comes_out(error: str) -> WorkflowCase:
+    recover = handler("Trouble", raising(error, cause="Trouble"))
+    return reaching(action(raising()), outcome(), recover)
 
 
-@check("EXC-04")
-def the_outcome_may_fail_after_an_earlier_failure() -> None:
-    sketch = Sketch(
-        trigger(), action().raising("Trouble()"), outcome().raising("Trouble()"), handler()
-    )
-    sketch.fire().expect("start", "act", "recover", "finish", "recover")
-
-
-@check("EXC-05", failing=EVERY_PHASE)
-def a_handler_that_raises_the_same_exception_stops_the_workflow(failing: str) -> None:
-    error = Trouble("raised")
-    sketch = Sketch(*failing_at(failing), handler().raising("caught"), error=error)
-    expect_escapes(sketch, error, *up_to(failing), "recover")
-
-
-@check("EXC-05", failing=ONE_OF_EACH_KIND)
-def a_handler_that_raises_a_new_exception_stops_the_workflow(failing: str) -> None:
-    new = OtherTrouble("from the handler")
-    sketch = Sketch(*failing_at(failing), handler().raising("new"), error=Trouble(), new=new)
-    expect_escapes(sketch, new, *up_to(failing), "recover")
-
-
-@check(
-    "EXC-05", make={name: AWKWARD_ERRORS[name] for name in ("TypeError", "StopIteration", "falsy")}
-)
-def whatever_a_handler_raises_comes_out(make: Callable[[], Exception]) -> None:
-    new = make()
-    recover = handler().raising("new from caught")
-    sketch = Sketch(trigger(), action().raising("Trouble()"), outcome(), recover, new=new)
-    expect_escapes(sketch, new, "start", "act", "recover")
-
-
-@check("EXC-05")
-def a_handler_may_return_once_and_raise_the_next_time() -> None:
-    second = Trouble("second")
-    sketch = Sketch(
-        trigger().raising("Trouble('first')"),
-        action().raising("second"),
-        outcome(),
-        handler().doing("if caught is second:\n    raise caught"),
-        second=second,
-    )
-    expect_escapes(sketch, second, "start", "recover", "act", "recover")
-
-
-@check(
+@case(
     "EXC-06",
-    failing=ONE_OF_EACH_KIND,
-    raised={"same-handler": Trouble, "other-handler": OtherTrouble, "catch-all": KeyError},
-    only=lambda failing, raised: failing == "prepare" or raised is OtherTrouble,
+    place=ONE_OF_EACH_KIND,
+    error={"other-handler": "OtherTrouble", "catch-all": "KeyError"},
+    only=lambda place, error: place == ACTION or error == "OtherTrouble",
 )
-def a_failure_of_a_handler_goes_to_no_handler(failing: str, raised: type[Exception]) -> None:
-    new = raised("from the handler")
-    sketch = Sketch(
-        *failing_at(failing),
-        # It raises only once, so that an engine that dispatches again still comes to an end.
-        handler().doing("if caught is error:\n    raise new"),
-        handler("OtherTrouble", "on_other"),
-        handler("Exception", "catch_all"),
-        error=Trouble("raised"),
-        new=new,
-    )
-    expect_escapes(sketch, new, *up_to(failing), "recover")
+def a_failure_of_a_handler_goes_to_no_handler(place: int, error: str) -> WorkflowCase:
+    return workflow(*failing_at(place), handler("Trouble", raising(error)), _ON_OTHER, _CATCH_ALL)
 
 
-@check("EXC-06")
-def an_exception_raised_again_does_not_go_to_a_wider_handler() -> None:
-    error = Trouble("raised")
-    handlers = handler().raising("caught"), handler("Exception", "catch_all")
-    sketch = Sketch(trigger(), action().raising(), *handlers, error=error)
-    expect_escapes(sketch, error, "start", "act", "recover")
+@case("EXC-06")
+def an_exception_raised_again_does_not_go_to_a_wider_handler() -> WorkflowCase:
+    return reaching(action(raising()), _RAISES_AGAIN, _CATCH_ALL)
 
 
-@check("EXC-06", failing=ONE_OF_EACH_KIND)
-def a_failure_to_resolve_a_handler_goes_to_no_handler(failing: str) -> None:
-    phases = (
-        *failing_at(failing),
-        handler().taking("note: Note"),
-        handler("impl.ResolutionException", "on_unresolved"),
-        handler("Exception", "catch_all"),
-    )
-    note = Note("bean")
-    Sketch(*phases, error=Trouble()).fire(note).expect_given("recover", note=note)
-    expect_escapes(Sketch(*phases, error=Trouble()), impl.ResolutionException, *up_to(failing))
+@case("EXC-06", place=ONE_OF_EACH_KIND)
+def a_failure_to_resolve_a_handler_goes_to_no_handler(place: int) -> Cases:
+    handlers = handler("Trouble", "Note"), handler("ResolutionException", name="idle"), _CATCH_ALL
+    twin = workflow(*up_to(place), *handlers, Bean("Note"))
+    return [twin, workflow(*failing_at(place), *handlers)]
 
 
-@check("EXC-06", needs="validation")
-def a_violation_in_a_handler_goes_to_no_handler() -> None:
-    phases = (
-        trigger().returning("count", "int"),
-        action().raising("Trouble()"),
-        outcome(),
-        handler().taking("count: Annotated[int, Gt(0)]"),
-        handler("impl.ConstraintViolationException", "on_violation"),
-        handler("Exception", "catch_all"),
-    )
-    Sketch(*phases, Gt=Gt, count=1).fire().expect("start", "act", "recover", "finish")
-    sketch = Sketch(*phases, Gt=Gt, count=0)
-    expect_escapes(sketch, impl.ConstraintViolationException, "start", "act")
+@case("EXC-06", needs="validation")
+def a_violation_in_a_handler_goes_to_no_handler() -> Cases:
+    recover = handler("Trouble", Parameter("int", constraints=(Constraint("gt", 0),)))
+    handlers = recover, handler("ConstraintViolationException", name="idle"), _CATCH_ALL
+    starts = trigger(returning(1)), trigger(returning(0))
+    return [workflow(start, action(raising()), outcome(), *handlers) for start in starts]
 
 
-@check(
+@case(
     "EXC-07",
-    failing=EVERY_PHASE,
-    handlers={
-        "no-handler": [],
-        "no-match": [handler("OtherTrouble", "on_other"), handler("DeepTrouble", "on_subclass")],
-    },
-    only=lambda failing, handlers: not handlers or failing in ONE_OF_EACH_KIND.values(),
+    place=EVERY_PHASE,
+    handlers={"no-handler": [], "no-match": [_ON_OTHER, handler("DeepTrouble")]},
+    only=lambda place, handlers: not handlers or place in ONE_OF_EACH_KIND.values(),
 )
-def an_unhandled_exception_comes_out_of_fire(failing: str, handlers: list[Phase]) -> None:
-    error = Trouble("raised")
-    expect_escapes(Sketch(*failing_at(failing), *handlers, error=error), error, *up_to(failing))
+def an_unhandled_exception_comes_out_of_fire(place: int, handlers: list[Phase]) -> WorkflowCase:
+    return workflow(*failing_at(place), *handlers)
 
 
-@check("EXC-07", make=AWKWARD_ERRORS)
-def no_class_of_exception_is_wrapped_or_lost(make: Callable[[], Exception]) -> None:
-    error = make()
-    sketch = Sketch(trigger(), action().raising(), outcome(), handler(), error=error)
-    expect_escapes(sketch, error, "start", "act")
+@case("EXC-07", error=AWKWARD_ERRORS)
+def no_class_of_exception_is_wrapped_or_lost(error: str) -> WorkflowCase:
+    handled = "KeyError" if error == "ExceptionGroup" else "Trouble"  # a group holds a KeyError
+    return reaching(action(raising(error)), outcome(), handler(handled))
 
 
-@check("EXC-07")
-def a_handler_for_the_cause_is_no_match() -> None:
-    error = OtherTrouble("raised")
-    sketch = Sketch(trigger().raising("error from Trouble()"), outcome(), handler(), error=error)
-    expect_escapes(sketch, error, "start")
+@case("EXC-07")
+def a_handler_for_the_cause_is_no_match() -> WorkflowCase:
+    return workflow(trigger(raising("OtherTrouble", cause="Trouble")), outcome(), handler())
 
 
-@check("EXC-07")
-def a_handled_failure_does_not_excuse_the_next() -> None:
-    error = OtherTrouble("second")
-    phases = trigger().raising("Trouble('first')"), action().raising(), outcome(), handler()
-    expect_escapes(Sketch(*phases, error=error), error, "start", "recover", "act")
+@case("EXC-07")
+def a_handled_failure_does_not_excuse_the_next() -> WorkflowCase:
+    return workflow(trigger(raising()), action(raising("OtherTrouble")), outcome(), handler())
 
 
-@check("EXC-07")
-def an_unhandled_exception_ends_only_its_own_workflow() -> None:
-    trace, error = Trace(), Trouble("raised")
-
-    @impl.agent
-    @impl.application_scoped
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            if event.label == "fail":
-                raise error
-
-        @impl.outcome
-        def finish(self, ping: Ping) -> None:
-            trace()
-
-    with deployed(Sample) as runtime:
-        with raises(error):
-            runtime.fire(Ping("fail"))
-        runtime.fire(Ping("pass"))
-    trace.expect(call("finish", ping=Ping("pass")))
+@case("EXC-07")
+def an_unhandled_exception_ends_only_its_own_workflow() -> WorkflowCase:
+    shared = agent(trigger(raising(when="fail")), outcome("Ping"), scope="application")
+    return workflow(shared, *pings("fail", "pass"))
 
 
-def expect_passes_the_catch_all(failing: str, error: BaseException) -> None:
-    phases, ordinary = (*failing_at(failing), handler("Exception")), Trouble()
-    Sketch(*phases, error=ordinary).fire().expect_given("recover", caught=ordinary)
-    expect_escapes(Sketch(*phases, error=error), error, *up_to(failing))
+def _past_the_catch_all(place: int, error: str) -> Cases:
+    twin = workflow(*up_to(place), _CATCH_ALL)
+    return [twin, workflow(*failing_at(place, raising(error)), _CATCH_ALL)]
 
 
-@check("EXC-11", failing=ONE_OF_EACH_KIND)
-def a_base_exception_goes_to_no_handler(failing: str) -> None:
-    expect_passes_the_catch_all(failing, Interruption())
+@case("EXC-11", place=ONE_OF_EACH_KIND)
+def a_base_exception_goes_to_no_handler(place: int) -> Cases:
+    return _past_the_catch_all(place, "Interruption")
 
 
-@check(
-    "EXC-11",
-    make={
-        "KeyboardInterrupt": KeyboardInterrupt,
-        "SystemExit": SystemExit,
-        "GeneratorExit": GeneratorExit,
-        "CancelledError": asyncio.CancelledError,
-        "BaseExceptionGroup": lambda: BaseExceptionGroup("mixed", [Trouble(), Interruption()]),
-    },
-)
-def the_built_in_interruptions_come_out_of_fire(make: Callable[[], BaseException]) -> None:
-    expect_passes_the_catch_all("prepare", make())
+@case("EXC-11", error=INTERRUPTIONS)
+def the_built_in_interruptions_come_out_of_fire(error: str) -> Cases:
+    return _past_the_catch_all(ACTION, error)
 
 
-@check("EXC-11")
-def a_base_exception_from_a_handler_comes_out_of_fire() -> None:
-    error = Interruption()
-    phases = trigger().raising("Trouble()"), outcome(), handler("Exception").raising()
-    expect_escapes(Sketch(*phases, error=error), error, "start", "recover")
+@case("EXC-11")
+def a_base_exception_from_a_handler_comes_out_of_fire() -> WorkflowCase:
+    return workflow(trigger(raising()), outcome(), handler("Exception", raising("Interruption")))
 
 
-@check(
+@case(
     "EXC-13",
-    returned={"false": "False", "failed-result": "impl.Result(False)", "exception": "caught"},
-    failing={"decision": "screen", "action": "prepare"},
-    only=lambda returned, failing: failing == "screen" or returned == "False",
+    returned={
+        "false": returning(False),
+        "failed-result": returning(success=False),
+        "exception": making("Trouble", label="kept"),
+    },
+    place={"decision": 1, "action": ACTION},
+    only=lambda returned, place: place != ACTION or returned.literal is False,
 )
-def what_a_handler_returns_does_not_stop_the_workflow(returned: str, failing: str) -> None:
-    sketch = Sketch(*failing_at(failing), handler().returning(returned, ""), error=Trouble())
-    sketch.fire().expect(*up_to(failing), "recover", *after(failing))
+def what_a_handler_returns_does_not_stop_the_workflow(returned: Ending, place: int) -> WorkflowCase:
+    phases = *failing_at(place, raising(label="kept")), handler("Trouble", returned)
+    return workflow(*phases, objects=(Object("Trouble", "kept"),), assumes=("EXC-13",))
 
 
-@check(
-    "EXC-13",
-    returned={"object": "Note('handler')", "details": "impl.Result(True, Note('handler'))"},
-    kind=["decision", "action"],
-)
-def what_a_handler_returns_does_not_enter_the_state(returned: str, kind: str) -> None:
-    kept = Note("kept")
-    sketch = Sketch(
-        trigger().returning("kept", "Note"),
-        Phase(kind, "revise", returns="Note").raising("Trouble()"),
-        outcome().taking("note: Note"),
-        handler().returning(returned, ""),
-        kept=kept,
-    )
-    sketch.fire().expect_given("finish", note=kept)
+@case("EXC-13", success={"object": None, "details": True}, kind=["decision", "action"])
+def what_a_handler_returns_does_not_enter_the_state(success: bool | None, kind: Kind) -> Cases:
+    phases = producing("trigger"), _revising(kind), outcome("Note")
+    recover = handler("Trouble", making("Note", success=success))
+    return workflow(*phases, recover, assumes=("EXC-13",))
+
+
+@case("EXC-14", place={"first-decision": 1, "later-decision": 3})
+def an_unresolved_decision_ends_the_workflow(place: int) -> Cases:
+    phases = *failing_at(place, "Note"), _CATCH_ALL
+    return [workflow(*phases, *beans, assumes=("EXC-14",)) for beans in ([Bean("Note")], [])]
+
+
+@case("EXC-14")
+def an_unresolved_last_decision_skips_the_outcome() -> WorkflowCase:
+    return reaching(decision("Note"), outcome(), _CATCH_ALL, assumes=("EXC-14",))

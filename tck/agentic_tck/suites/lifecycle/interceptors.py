@@ -2,101 +2,99 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from agentic_tck._checking.samples import Note, Ping, Trouble
-from agentic_tck._checking.toolkit import (
-    Call,
-    InstanceOf,
-    Trace,
-    call,
-    check,
-    fire,
-    impl,
-    program,
+from agentic_tck._cases.workflows.form import Interceptor, WorkflowCase
+from agentic_tck._cases.workflows.parts import (
+    action,
+    decision,
+    handler,
+    making,
+    outcome,
+    raising,
+    trigger,
+    workflow,
 )
-from agentic_tck.suites._lifecycle import START, agent_class, calls_in, method
+from agentic_tck._checking.cases import case
+from agentic_tck._checking.samples import Note, Ping
+from agentic_tck._checking.toolkit import Trace, call, check, fire, impl, program
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-_PLACES = ["above", "below"]
-_INTERCEPTOR = """\
-import functools
-
-def intercepted(phase):
-    @functools.wraps(phase)
-    def wrapper(*args, **kwargs):
-        trace.add("before")
-        try:
-            return phase(*args, **kwargs)
-        finally:
-            trace.add("after")
-    return wrapper
-"""
-_PHASES = {
-    "trigger": method("start", "trigger", then='return Note("first")'),
-    "decision": method("decide", "decision", parameters="note: Note, event: Ping"),
-    "action": method("act", "action", parameters="note: Note", then="raise Trouble()"),
-    "handler": method("recover", "handle_exception", parameters="error: Trouble, note: Note"),
-    "outcome": method("finish", "outcome", parameters="event: Ping, note: Note"),
-}
-_CALLS = {
-    "trigger": call("start", event=Ping()),
-    "decision": call("decide", note=Note("first"), event=Ping()),
-    "action": call("act", note=Note("first")),
-    "handler": call("recover", error=InstanceOf(Trouble), note=Note("first")),
-    "outcome": call("finish", event=Ping(), note=Note("first")),
-}
+PLACES = {"above": Interceptor(is_above=True), "below": Interceptor()}
+PHASES = (
+    trigger(making("Note")),
+    decision("Note", "Ping"),
+    action("Note", raising()),
+    handler("Trouble", "Note"),
+    outcome("Ping", "Note"),
+)
 
 
-def _intercept(source: str, place: str) -> str:
-    if place == "above":
-        return f"@intercepted\n{source}"
-    return source.replace("def ", "@intercepted\ndef ", 1)
+@case("FLOW-10", kind=[it.kind for it in PHASES], place=PLACES)
+def interceptor_runs_once_around(kind: str, place: Interceptor) -> WorkflowCase:
+    return workflow(*(replace(it, interceptors=(place,) * (it.kind == kind)) for it in PHASES))
 
 
-def _calls_around(*intercepted: str) -> list[Call | str]:
-    calls: list[Call | str] = []
-    for phase, made in _CALLS.items():
-        calls += ["before", made, "after"] if phase in intercepted else [made]
-    return calls
+@case("FLOW-10", place=PLACES)
+def intercepted_step_keeps_its_order(place: Interceptor) -> WorkflowCase:
+    return workflow(
+        trigger(),
+        action(name="third", order=3, interceptors=(place,)),
+        action(name="second", order=2),
+        action(name="first", priority=1, interceptors=(place,)),
+    )
 
 
-@check("FLOW-10", phase=list(_PHASES), place=_PLACES)
-def interceptor_runs_once_around(phase: str, place: str) -> None:
-    methods = _PHASES | {phase: _intercept(_PHASES[phase], place)}
-    calls_in(_INTERCEPTOR, agent_class(*methods.values())).expect(*_calls_around(phase))
+@case("FLOW-10")
+def each_of_several_interceptors_runs_once() -> WorkflowCase:
+    stack = (*PLACES.values(),) * 2
+    return workflow(trigger(), action("Ping", making("Note"), interceptors=stack), outcome("Note"))
 
 
-@check("FLOW-10", place=_PLACES)
-def interceptor_from_another_module(place: str) -> None:
-    trace = Trace()
-    # In the interceptor's module `Memo` is undefined, and `Note` is another class.
-    methods = [_intercept(source, place) for source in _PHASES.values()]
-    methods[1] = methods[1].replace("note: Note", "note: Memo")
-    header = "from __future__ import annotations\n\nMemo = Note\n\n"
-    comment = "# `intercepted` uses functools.wraps, and comes from another module.\n"
+@check("FLOW-10", marks={"above": "@intercepted{}@impl.{}", "below": "@impl.{1}{0}@intercepted"})
+def interceptor_from_another_module(marks: str) -> None:
+    library = """
+        import functools
+
+        Note = bytes
+
+        def intercepted(phase):
+            @functools.wraps(phase)
+            def wrapper(*args, **kwargs):
+                trace.add("around")
+                return phase(*args, **kwargs)
+            return wrapper
+    """
+    source = """
+        from __future__ import annotations
+
+        # In the module of `intercepted`, `Memo` is undefined and `Note` is another class.
+        Memo = Note
+
+        @impl.agent
+        class Sample:
+            {}
+            def start(self, event: Ping): return Note("first")
+            {}
+            def decide(self, note: Memo, event: Ping): trace(); return True
+            {}
+            def act(self, note: Note): trace(); raise Trouble()
+            {}
+            def recover(self, error: Trouble, note: Note): trace()
+            {}
+            def finish(self, event: Ping, note: Note): trace()
+    """
+    kinds = ("trigger", "decision", "action", "handle_exception", "outcome")
+    source, trace = source.format(*(marks.format("\n" + " " * 12, it) for it in kinds)), Trace()
     with (
-        program(_INTERCEPTOR, trace=trace, Note=bytes) as library,
-        program(
-            header + comment + agent_class(*methods), trace=trace, intercepted=library.intercepted
-        ) as module,
+        program(library, trace=trace) as other,
+        program(source, trace=trace, intercepted=other.intercepted) as module,
     ):
         fire(module.Sample)
-    trace.expect(*_calls_around(*_PHASES))
-
-
-@check("FLOW-10", place=_PLACES)
-def intercepted_step_keeps_its_order(place: str) -> None:
-    source = agent_class(
-        START,
-        _intercept(method("third", "action(order=3)"), place),
-        method("second", "action(order=2)"),
-        _intercept(method("first", "priority(1)", "action"), place),
-    )
-    calls_in(_INTERCEPTOR, source).expect(
-        "start", "before", "first", "after", "second", "before", "third", "after"
-    )
+    calls = (call(it, note=Note("first")) for it in ("decide", "act", "recover", "finish"))
+    trace.expect("around", *(each for it in calls for each in (call("around"), it)))
 
 
 @check("FLOW-10")

@@ -1,165 +1,30 @@
-"""Which methods run, and in what order."""
+"""Which phases run, and in what order."""
 
 from collections.abc import Sequence
 from itertools import permutations, product
 
-from agentic_tck._checking.samples import Note, Ping, Receipt, Trouble
-from agentic_tck._checking.toolkit import (
-    Meeting,
-    Trace,
-    call,
-    check,
-    deployed,
-    expect,
-    fire,
-    impl,
-    program,
-    raises,
+from agentic_tck._cases import sizes
+from agentic_tck._cases.workflows.form import Kind, Parameter, Phase, WorkflowCase
+from agentic_tck._cases.workflows.parts import (
+    action,
+    decision,
+    handler,
+    making,
+    optional,
+    outcome,
+    phase,
+    pings,
+    raising,
+    returning,
+    trigger,
+    workflow,
 )
-from agentic_tck.suites._lifecycle import FINISH, START, agent_class, calls_in, method
-from agentic_tck.suites._scopes import expect_in_any_order
+from agentic_tck._checking.cases import case
 
-_NAMES = ("apple", "berry", "cherry")
-
-
-def _expect_steps(steps: Sequence[str], expected: Sequence[str]) -> None:
-    """Twice, since an engine may use up or reorder its list of steps as it runs them."""
-    calls_in(agent_class(START, *steps), workflows=2).expect(*["start", *expected] * 2)
-
-
-@check("FLOW-01", layout={"-".join(p): p for p in permutations(["trigger", "action", "outcome"])})
-def trigger_first_and_outcome_last(layout: Sequence[str]) -> None:
-    methods = {"trigger": START, "action": method("act", "action"), "outcome": FINISH}
-    source = agent_class(*(methods[phase] for phase in layout))
-    calls_in(source, workflows=2).expect("start", "act", "finish", "start", "act", "finish")
-
-
-@check("FLOW-01")
-def no_order_passes_the_trigger_or_the_outcome() -> None:
-    earliest = method("earliest", "decision(order=-2147483648)")
-    latest = method("latest", "action(order=2147483647)")
-    source = agent_class(FINISH, earliest, latest, START)
-    calls_in(source).expect("start", "earliest", "latest", "finish")
-
-
-@check(
-    "FLOW-02",
-    kinds={
-        "-".join(kinds) or "no-step": kinds
-        for count in range(3)
-        for kinds in product(["decision", "action"], repeat=count)
-    }
-    | {"forty-steps": ("decision", "action", "action", "decision") * 10},
-    has_outcome={"outcome": True, "no-outcome": False},
-)
-def every_mix_of_steps_runs(kinds: Sequence[str], has_outcome: bool) -> None:
-    steps = {f"step_{number}": kind for number, kind in enumerate(kinds, 1)}
-    methods = [START, *(method(name, kind) for name, kind in steps.items())]
-    trace = calls_in(agent_class(*methods, *[FINISH] * has_outcome))
-    expect_in_any_order(trace.names, ["start", *steps, *["finish"] * has_outcome], "the calls")
-
-
-@check("FLOW-02")
-def step_runs_whatever_the_state_holds() -> None:
-    trace = Trace()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> Note:
-            return Note()
-
-        @impl.action
-        def makes_what_is_there(self) -> Note:
-            trace()
-            return Note()
-
-        @impl.decision
-        def asks_for_what_is_not(self, receipt: Receipt | None) -> bool:
-            trace()
-            return True
-
-        @impl.action
-        def makes_what_none_asks_for(self) -> int:
-            trace()
-            return 1
-
-        @impl.outcome
-        def finish(self, note: Note) -> None: ...
-
-    fire(Sample)
-    expected = ["makes_what_is_there", "asks_for_what_is_not", "makes_what_none_asks_for"]
-    expect_in_any_order(trace.names, expected, "the steps that ran")
-
-
-@check("FLOW-02", kind=["decision", "action"])
-def step_without_its_input_fails_and_is_not_skipped(kind: str) -> None:
-    trace = Trace()
-    source = f"""
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> Note | Receipt:
-                return Note() if event.label == "note" else Receipt()
-            @impl.{kind}
-            def read(self, note: Note) -> bool:
-                trace()
-                return True
-    """
-    with program(source, trace=trace) as module:
-        fire(module.Sample, event=Ping("note"))
-        trace.expect("read")
-        with raises(impl.ResolutionException):
-            fire(module.Sample, event=Ping("receipt"))
-
-
-@check("FLOW-03", names={"-".join(names): names for names in permutations(_NAMES)})
-def names_do_not_order_steps(names: Sequence[str]) -> None:
-    _expect_steps([method(name, "action") for name in names], names)
-
-
-@check(
-    "FLOW-03",
-    kinds={
-        "decisions": ["decision"] * 3,
-        "action-first": ["action", "decision", "action"],
-        "decision-first": ["decision", "action", "decision"],
-    },
-)
-def kinds_do_not_order_steps(kinds: Sequence[str]) -> None:
-    names = ["berry", "cherry", "apple"]
-    _expect_steps(list(map(method, names, kinds)), names)
-
-
-@check("FLOW-03")
-def types_do_not_order_steps() -> None:
-    trace = Trace()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None: ...
-
-        @impl.action
-        def read(self, note: Note | None) -> None:
-            trace()
-
-        @impl.action
-        def write(self) -> Note:
-            trace()
-            return Note()
-
-    fire(Sample)
-    trace.expect(call("read", note=None), "write")
-
-
-@check("FLOW-03")
-def many_steps_keep_their_order() -> None:
-    names = [f"step_{number * 7 % 24}" for number in range(24)]
-    _expect_steps([method(name, "action") for name in names], names)
-
-
-_NUMBERS = {"-".join(map(str, numbers)): numbers for numbers in permutations([1, 2, 3])} | {
+NAMES = ("apple", "berry", "cherry")
+MAKERS = (action, decision, action)
+IS_BELOW = {"above": False, "below": True}
+NUMBERS = {"-".join(map(str, numbers)): numbers for numbers in permutations([1, 2, 3])} | {
     "zero-first": (2, 1, 0),
     "zero-between": (1, 0, -1),
     "zero-last": (0, -1, -2),
@@ -168,165 +33,161 @@ _NUMBERS = {"-".join(map(str, numbers)): numbers for numbers in permutations([1,
 }
 
 
-def _by_number(numbers: Sequence[int]) -> list[str]:
-    return [name for _, name in sorted(zip(numbers, _NAMES, strict=True))]
+def twice(*phases: Phase) -> WorkflowCase:
+    """An engine may use up or reorder its list of steps as it runs them."""
+    return workflow(*phases, *pings("first", "second"))
 
 
-@check("FLOW-04", numbers=_NUMBERS)
-def lowest_order_runs_first(numbers: Sequence[int]) -> None:
-    kinds = ("action", "decision", "action")
-    decorators = [f"{kind}(order={number})" for kind, number in zip(kinds, numbers, strict=True)]
-    _expect_steps(list(map(method, _NAMES, decorators)), _by_number(numbers))
+def step(kind: str, name: str) -> Phase:
+    return decision(name=name) if kind == "decision" else action(name=name)
 
 
-def _with_priority(name: str, number: int, step: str, place: str) -> str:
-    decorators = [f"priority({number})", step]
-    return method(name, *(decorators if place == "above" else reversed(decorators)))
-
-
-@check(
-    "FLOW-05",
-    numbers={label: _NUMBERS[label] for label in ("2-3-1", "zero-between", "not-as-text")},
-    place=["above", "below"],
+@case(
+    "FLOW-01",
+    layout={
+        "-".join(it.kind for it in layout): layout
+        for layout in permutations([trigger(), action(), outcome()])
+    },
 )
-def lowest_priority_runs_first(numbers: Sequence[int], place: str) -> None:
-    kinds = ("action", "decision", "action")
-    steps = list(map(_with_priority, _NAMES, numbers, kinds, [place] * 3))
-    _expect_steps(steps, _by_number(numbers))
+def trigger_first_and_outcome_last(layout: Sequence[Phase]) -> WorkflowCase:
+    return twice(*layout)
 
 
-@check("FLOW-05", place=["above", "below"])
-def priority_and_order_are_one_scale(place: str) -> None:
-    steps = [
-        method("fourth", "action(order=40)"),
-        _with_priority("third", 30, "action", place),
-        method("second", "decision(order=20)"),
-        _with_priority("first", 10, "decision", place),
-    ]
-    _expect_steps(steps, ["first", "second", "third", "fourth"])
+@case("FLOW-01")
+def no_order_passes_the_trigger_or_the_outcome() -> WorkflowCase:
+    return workflow(outcome(), decision(order=-(2**31)), action(order=2**31 - 1), trigger())
 
 
-@check(
-    "FLOW-05",
-    numbers={"lower": (1, 9), "higher": (9, 1), "zero": (0, 9)},
-    place=["above", "below"],
+@case(
+    "FLOW-02",
+    kinds={
+        "-".join(kinds) or "no-step": kinds
+        for count in range(3)
+        for kinds in product(["decision", "action"], repeat=count)
+    }
+    | {"forty-steps": ("decision", "action", "action", "decision") * 10},
+    ending={"outcome": [outcome()], "no-outcome": []},
 )
-def priority_wins_over_order(numbers: tuple[int, int], place: str) -> None:
+def every_mix_of_steps_runs(kinds: Sequence[str], ending: list[Phase]) -> WorkflowCase:
+    return workflow(trigger(), *(step(it, f"step_{at}") for at, it in enumerate(kinds)), *ending)
+
+
+@case("FLOW-02")
+def hundreds_of_steps() -> WorkflowCase:
+    return workflow(trigger(), *(action(name=f"step_{at}") for at in range(sizes.STEPS)))
+
+
+@case("FLOW-02")
+def step_runs_whatever_the_state_holds() -> WorkflowCase:
+    return workflow(
+        trigger(making("Note"), returns=Parameter("Note")),
+        action(making("Note"), name="makes_what_is_there", returns=Parameter("Note")),
+        decision(optional("Receipt"), name="asks_for_what_is_not"),
+        action(returning(1), name="makes_what_none_asks_for", returns=Parameter("int")),
+        outcome("Note"),
+    )
+
+
+@case("FLOW-02", kind=["decision", "action"])
+def step_without_its_input_fails_and_is_not_skipped(kind: Kind) -> WorkflowCase:
+    either = Parameter("Note", also=("Receipt",))
+    start = trigger(making("Note", when="note"), making("Receipt"), returns=either)
+    return workflow(start, phase(kind, "read", "Note", returning(True)), *pings("note", "receipt"))
+
+
+@case("FLOW-03", names={"-".join(names): names for names in permutations(NAMES)})
+def names_do_not_order_steps(names: Sequence[str]) -> WorkflowCase:
+    return twice(trigger(), *(action(name=name) for name in names))
+
+
+@case(
+    "FLOW-03",
+    kinds={
+        "decisions": ["decision"] * 3,
+        "action-first": ["action", "decision", "action"],
+        "decision-first": ["decision", "action", "decision"],
+    },
+)
+def kinds_do_not_order_steps(kinds: Sequence[str]) -> WorkflowCase:
+    return twice(trigger(), *map(step, kinds, ["berry", "cherry", "apple"]))
+
+
+@case("FLOW-03")
+def types_do_not_order_steps() -> WorkflowCase:
+    write = action(making("Note"), name="write", returns=Parameter("Note"))
+    return workflow(trigger(), action(optional("Note"), name="read"), write)
+
+
+@case("FLOW-03")
+def many_steps_keep_their_order() -> WorkflowCase:
+    return twice(trigger(), *(action(name=f"step_{at * 7 % 24}") for at in range(24)))
+
+
+@case("FLOW-04", numbers=NUMBERS)
+def lowest_order_runs_first(numbers: Sequence[int]) -> WorkflowCase:
+    steps = (MAKERS[at](name=NAMES[at], order=it) for at, it in enumerate(numbers))
+    return twice(trigger(), *steps)
+
+
+@case("FLOW-04")
+def zero_lies_between_its_neighbours() -> WorkflowCase:
+    return workflow(trigger(), *(action(name=it, order=1 - at) for at, it in enumerate(NAMES)))
+
+
+@case(
+    "FLOW-05",
+    numbers={it: NUMBERS[it] for it in ("2-3-1", "zero-between", "not-as-text")},
+    is_below=IS_BELOW,
+)
+def lowest_priority_runs_first(numbers: Sequence[int], is_below: bool) -> WorkflowCase:
+    steps = (
+        MAKERS[at](name=NAMES[at], priority=it, priority_is_below=is_below)
+        for at, it in enumerate(numbers)
+    )
+    return twice(trigger(), *steps)
+
+
+@case("FLOW-05", is_below=IS_BELOW)
+def priority_and_order_are_one_scale(is_below: bool) -> WorkflowCase:
+    return twice(
+        trigger(),
+        action(name="fourth", order=40),
+        action(name="third", priority=30, priority_is_below=is_below),
+        decision(name="second", order=20),
+        decision(name="first", priority=10, priority_is_below=is_below),
+    )
+
+
+@case("FLOW-05", numbers={"lower": (1, 9), "higher": (9, 1), "zero": (0, 9)}, is_below=IS_BELOW)
+def priority_wins_over_order(numbers: tuple[int, int], is_below: bool) -> WorkflowCase:
     priority, order = numbers
-    both = _with_priority("both", priority, f"action(order={order})", place)
-    other = method("other", "action(order=5)")
-    if priority < order:
-        _expect_steps([other, both], ["both", "other"])
-    else:
-        _expect_steps([both, other], ["other", "both"])
+    both = action(name="both", order=order, priority=priority, priority_is_below=is_below)
+    other = action(name="other", order=5)
+    return twice(trigger(), *([other, both] if priority < order else [both, other]))
 
 
-@check("FLOW-06", slow=["trigger", "action", "outcome"])
-def what_follows_waits_for_a_slow_phase(slow: str) -> None:
-    log: list[str] = []
-    overlap = Meeting(2)
-
-    def work(name: str) -> None:
-        log.append(f"{name} begins")
-        # Whatever comes next ends the wait at once, if it doesn't wait its turn.
-        if name == slow or f"{slow} begins" in log:
-            overlap.linger()
-        log.append(f"{name} ends")
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            work("trigger")
-
-        @impl.action
-        def act(self) -> None:
-            work("action")
-
-        @impl.action
-        def act_again(self) -> None:
-            work("second action")
-
-        @impl.outcome
-        def finish(self) -> None:
-            work("outcome")
-
-    with deployed(Sample) as runtime:
-        runtime.fire(Ping())
-        when_fire_returned = list(log)
-    phases = ("trigger", "action", "second action", "outcome")
-    expected = [f"{phase} {moment}" for phase in phases for moment in ("begins", "ends")]
-    expect(when_fire_returned, expected, "the log when fire returned")
+@case("FLOW-06")
+def fire_returns_after_the_last_phase() -> WorkflowCase:
+    return twice(trigger(), decision(), action(raising()), handler(), outcome())
 
 
-@check("FLOW-06")
-def steps_of_equal_order_take_turns() -> None:
-    log: list[str] = []
-    overlap = Meeting(2)
-
-    def work() -> None:
-        log.append("begins")
-        overlap.linger()
-        log.append("ends")
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None: ...
-
-        @impl.action(order=1)
-        def act(self) -> None:
-            work()
-
-        @impl.action(order=1)
-        def act_too(self) -> None:
-            work()
-
-    fire(Sample)
-    expect(log, ["begins", "ends"] * 2, "the two steps, in either order")
+@case("FLOW-09")
+def methods_that_look_like_phases_are_never_called() -> WorkflowCase:
+    alike = (phase("plain", name) for name in ("run", "_helper", "action", "outcome"))
+    return workflow(trigger(), phase("plain", "on_ping", "Ping"), *alike)
 
 
-@check("FLOW-09")
-def methods_without_a_decorator_are_never_called() -> None:
-    names = ["trigger", "decision", "action", "outcome", "run", "close", "post_construct"]
-    source = agent_class(
-        START,
-        *(method(name) for name in [*names, "pre_destroy", "_helper", "__call__"]),
-        method("on_ping", parameters="event: Ping"),
-        "@staticmethod\ndef static():\n    trace()",
-        "@classmethod\ndef create(cls):\n    trace()",
+@case("FLOW-09")
+def method_without_a_decorator_is_no_handler() -> WorkflowCase:
+    return workflow(trigger(raising()), phase("plain", "handle_exception", "Trouble"))
+
+
+@case("FLOW-09", prefix={"private": "_"})
+def phase_with_an_underscore_runs(prefix: str) -> WorkflowCase:
+    return workflow(
+        trigger(name=f"{prefix}start"),
+        decision(name=f"{prefix}decide"),
+        action(raising(), name=f"{prefix}act"),
+        handler(name=f"{prefix}recover"),
+        outcome(name=f"{prefix}finish"),
     )
-    calls_in(source).expect("start")
-
-
-@check("FLOW-09")
-def method_without_a_decorator_is_no_handler() -> None:
-    trace, trouble = Trace(), Trouble()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace()
-            raise trouble
-
-        def handle_exception(self, error: Trouble) -> None:
-            trace()
-
-    with raises(trouble):
-        fire(Sample)
-    trace.expect("start")
-
-
-@check("FLOW-09", pattern={"private": "_{}", "mangled": "__{}", "dunder": "__{}__"})
-def phase_with_an_underscore_runs(pattern: str) -> None:
-    names = [pattern.format(name) for name in ("start", "decide", "act", "recover", "finish")]
-    start, decide, act, recover, finish = names
-    source = agent_class(
-        method(start, "trigger"),
-        method(decide, "decision"),
-        method(act, "action", then="raise Trouble()"),
-        method(recover, "handle_exception"),
-        method(finish, "outcome"),
-    )
-    calls_in(source).expect(*names)

@@ -1,92 +1,66 @@
-"""The ways to write a parameter's type."""
+"""Annotations that only Python can write: forward references, typed lists and protocols."""
 
-from typing import Protocol, runtime_checkable
+from collections.abc import Mapping
+from typing import Annotated, Optional, Protocol, TypedDict, runtime_checkable
 
-from agentic_tck._checking.samples import Note, Ping, Receipt, Trouble
+from agentic_tck._cases import sizes
+from agentic_tck._checking.oddities import ODD_TRAITS, odd
+from agentic_tck._checking.samples import Note, Receipt
 from agentic_tck._checking.toolkit import (
     InstanceOf,
-    RecordingModel,
     Trace,
     call,
     check,
-    expect,
+    expect_same,
     fire,
     impl,
     program,
     raises,
 )
-from agentic_tck.suites._sketches import (
-    KINDS,
-    Sketch,
-    action,
-    asking,
-    decision,
-    handler,
-    outcome,
-    producing,
-    trigger,
-)
+from agentic_tck.suites.resolution._sources import expect_given
 
-POSTPONED = "from __future__ import annotations"
+
+class Row(TypedDict):
+    count: int
+
+
+@check("RES-02")
+def a_typed_dict_is_a_dict() -> None:
+    row = Row(count=6)
+    expect_given("value: dict", {"value": row}, made=row, declared="Row", Row=Row)
+
+
+@check("RES-02")
+def a_result_matches_an_abstract_base_class() -> None:
+    row = {"tea": 3}
+    expect_given("value: Mapping", {"value": row}, made=row, declared="dict", Mapping=Mapping)
 
 
 @check(
     "RES-12",
     style={
-        "quoted": ("", "'{}'"),
-        "postponed": (POSTPONED, "{}"),
-        "postponed-and-quoted": (POSTPONED, "'{}'"),
-        "annotated": ("", "Annotated[{}, 'a remark']"),
-        "postponed-and-annotated": (POSTPONED, "Annotated[{}, 'a remark']"),
+        "quoted": ("", "'Parcel'"),
+        "postponed": ("from __future__ import annotations", "Parcel"),
     },
 )
-def every_source_is_found_however_the_type_is_written(style: tuple[str, str]) -> None:
-    heading, written = style[0], style[1].format
-    event, note, bean, error = Ping("fired"), Note("made"), Receipt("bean"), Trouble("raised")
-    model = RecordingModel()
-    sketch = Sketch(
-        trigger(written("Ping")).taking(f"bean: {written('Receipt')}").returning("note", "Note"),
-        decision().taking(f"llm: {written('impl.LargeLanguageModel')}").doing("llm.query('Hi')"),
-        action().taking(f"events: {written('impl.Events')}").raising(),
-        handler(written("Trouble")).taking(f"note: {written('Note')}"),
-        outcome().taking(f"ping: {written('Ping')}, absent: {written('Pong | None')}"),
-        heading=heading,
-        note=note,
-        error=error,
-    )
-    sketch.fire(bean, event=event, model=model).expect(
-        call("start", event=event, bean=bean),
-        "decide",
-        call("act", events=InstanceOf(impl.Events)),
-        call("recover", caught=error, note=note),
-        call("finish", ping=event, absent=None),
-    )
-    expect(bool(model.requests), True, about="whether the query reached the model")
-
-
-_PARCEL_BELOW_THE_AGENT = """
-    {heading}
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> {parcel}:
-            return Parcel("made")
-
-        @impl.action
-        def act(self, parcel: {parcel}) -> None:
-            trace()
-
-    class Parcel(Value): ...
-"""
-
-
-@check("RES-12", style={"quoted": ("", "'Parcel'"), "postponed": (POSTPONED, "Parcel")})
 def hints_postponed(style: tuple[str, str]) -> None:
-    source = _PARCEL_BELOW_THE_AGENT.format(heading=style[0], parcel=style[1])
+    source = f"""
+        {style[0]}
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping) -> {style[1]}:
+                return Parcel("made")
+
+            @impl.action
+            def act(self, parcel: {style[1]}) -> None:
+                trace()
+
+        class Parcel(Value): ...
+    """
     # The second module has another class of the same name, which no cache may confuse.
-    for _ in range(2):
-        trace = Trace()
+    for trace in Trace(), Trace():
         with program(source, trace=trace) as module:
             fire(module.Sample)
             trace.expect(call("act", parcel=module.Parcel("made")))
@@ -108,7 +82,7 @@ def an_inherited_phase_uses_the_names_of_its_own_module() -> None:
         @impl.agent
         class Sample(Base):
             @impl.trigger
-            def start(self, event: Ping) -> Note:
+            def start(self, event: "Wanted") -> Note:
                 return Note("made")
 
         Wanted = Ping
@@ -118,6 +92,7 @@ def an_inherited_phase_uses_the_names_of_its_own_module() -> None:
     trace.expect(call("act", value=Note("made")))
 
 
+# No case: `typing` keeps what a nested string once meant, and each case has classes of its own.
 @check(
     "RES-12",
     wanted={
@@ -130,107 +105,60 @@ def an_inherited_phase_uses_the_names_of_its_own_module() -> None:
     },
 )
 def nested_forms_resolve_as_their_type(wanted: str) -> None:
-    note = Note("made")
-    earlier = producing("trigger", "note"), producing("action", "receipt", "Receipt | None")
-    phases = asking("action", f"note: Annotated[Note, 'a remark'], value: {wanted}", *earlier)
-    for receipt in (Receipt("made"), None):
-        Sketch(*phases, note=note, receipt=receipt).fire().expect_given(note=note, value=receipt)
+    names = {"Annotated": Annotated, "Optional": Optional}
+    for kind, first in ("action", ""), ("handler", "error: Trouble, "):
+        for made in Receipt("made"), None:
+            expect_given(f"{first}value: {wanted}", {"value": made}, kind=kind, made=made, **names)
 
 
-@check("RES-13", wanted={"bar": "Note | Receipt", "union": "Union[Note, Receipt]"})
-def a_union_matches_either_class_and_no_other(wanted: str) -> None:
-    phases = asking("action", f"value: {wanted}", producing("trigger", "made", ""))
-    for made in (Note("made"), Receipt("made")):
-        Sketch(*phases, made=made).fire().expect_given(value=made)
-    with raises(impl.ResolutionException):
-        Sketch(*phases, made="neither").fire()
-
-
-@check(
-    "RES-13",
-    pair={
-        "event-over-state": ("Ping", "Note"),
-        "latest-over-earlier": ("Note", "Pong"),
-        "state-over-bean": ("Note", "Receipt"),
-        "state-over-facade": ("Note", "impl.LargeLanguageModel"),
-        "bean-over-nothing": ("Receipt", "LoudPing"),
-    },
-)
-def a_union_keeps_the_order_of_sources(pair: tuple[str, str]) -> None:
-    winner, loser = pair
-    values = {"Ping": Ping("fired"), "Note": Note("latest"), "Receipt": Receipt("bean")}
-    earlier = trigger().returning("Pong('earlier')", "Pong"), producing("action", "latest")
-    parameters = f"left: {winner} | {loser}, right: {loser} | {winner}"
-    sketch = Sketch(*asking("outcome", parameters, *earlier), latest=values["Note"])
-    sketch.fire(values["Receipt"], event=values["Ping"])
-    sketch.expect_given(left=values[winner], right=values[winner])
-
-
-@check("RES-13")
-def a_union_with_none_is_optional() -> None:
-    phases = asking("action", "value: Note | Receipt | None", producing("trigger", "made", ""))
-    for made in (Receipt("made"), None):
-        Sketch(*phases, made=made).fire().expect_given(value=made)
-
-
-@check("RES-13", kind=KINDS)
-def keyword_only_parameters_resolve_like_the_others(kind: str) -> None:
-    bean, default = Receipt("bean"), Note("default")
-    parameters = "*, note: Note = default, bean: Receipt, absent: Pong | None"
-    sketch = Sketch(*asking(kind, parameters), default=default)
-    sketch.fire(bean).expect_given(note=default, bean=bean, absent=None)
-
-
-@check("RES-13")
-def keyword_only_parameters_get_the_event_and_the_state() -> None:
-    event, made = Ping("fired"), Note("made")
-    phases = asking("action", "*, ping: Ping, note: Note = None", producing("trigger", "made"))
-    Sketch(*phases, made=made).fire(event=event).expect_given(ping=event, note=made)
-    with raises(impl.ResolutionException):
-        Sketch(*asking("action", "*, note: Note")).fire()
-
-
-_SIZES = {"filled": 2, "empty": 0}
+_LENGTHS = {"filled": (2, sizes.ITEMS), "empty": (0,)}
 
 
 @check(
     "RES-14",
     declared={"declared": "list[Note]", "undeclared": ""},
-    size=_SIZES,
-    only=lambda declared, size: declared or size,
+    lengths=_LENGTHS,
+    only=lambda declared, lengths: declared or any(lengths),
 )
-def a_list_parameter_gets_a_list(declared: str, size: int) -> None:
-    notes = [Note()] * size
-    phases = asking("action", "value: list[Note]", producing("trigger", "notes", declared))
-    Sketch(*phases, notes=notes).fire().expect_given(value=notes)
+def a_list_parameter_gets_a_list(declared: str, lengths: tuple[int, ...]) -> None:
+    for notes in ([Note()] * length for length in lengths):
+        expect_given("value: list[Note]", {"value": notes}, made=notes, declared=declared)
 
 
 @check(
     "RES-14",
     producer=["action", "decision"],
-    size=_SIZES,
-    only=lambda producer, size: producer == "action" or size,
+    lengths=_LENGTHS,
+    only=lambda producer, lengths: producer == "action" or any(lengths),
 )
-def lists_of_unrelated_classes_are_told_apart(producer: str, size: int) -> None:
-    notes, receipts = [Note()] * size, [Receipt()] * size
-    phases = asking(
-        "outcome",
-        "notes: list[Note], receipts: list[Receipt]",
-        producing("trigger", "notes", "list[Note]"),
-        producing(producer, "receipts", "list[Receipt]"),
-    )
-    sketch = Sketch(*phases, notes=notes, receipts=receipts)
-    sketch.fire().expect_given(notes=notes, receipts=receipts)
+def lists_of_unrelated_classes_are_told_apart(producer: str, lengths: tuple[int, ...]) -> None:
+    start = """
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping) -> list[Note]: return notes
+            @impl.outcome
+            def finish(self, notes: list[Note], others: list[Other]): trace()"""
+    step = """
+            @impl.{}
+            def make_{}(self) -> list[Other]: return others"""
+    for other, count in (Receipt, 1), (type("Note", (), {}), 1), (Receipt, sizes.STEPS - 1):
+        trace, notes, others = Trace(), [Note()] * lengths[0], [other()] * lengths[0]
+        source = start + "".join(step.format(producer, number) for number in range(count))
+        with program(source, trace=trace, notes=notes, others=others, Other=other) as module:
+            fire(module.Sample)
+        expect_same(trace.only("finish", "notes"), notes, "what finish() gets for `notes`")
+        expect_same(trace.only("finish", "others"), others, "what finish() gets for `others`")
 
 
-@check("RES-14", size=_SIZES)
-def a_list_of_an_unrelated_class_is_no_source(size: int) -> None:
-    receipts = [Receipt()] * size
-    start = producing("trigger", "receipts", "list[Receipt]")
-    twin = Sketch(*asking("action", "value: list[Receipt]", start), receipts=receipts)
-    twin.fire().expect_given(value=receipts)
-    with raises(impl.ResolutionException):
-        Sketch(*asking("action", "value: list[Note]", start), receipts=receipts).fire()
+@check("RES-14", lengths=_LENGTHS)
+def a_list_of_an_unrelated_class_is_no_source(lengths: tuple[int, ...]) -> None:
+    for made in ([Receipt()] * length for length in lengths):
+        for declared in "list[Receipt]", "'list[Receipt]'":
+            expect_given("value: list[Receipt]", {"value": made}, made=made, declared=declared)
+            expect_given("value: list[Note] = None", {"value": None}, made=made, declared=declared)
+            with raises(impl.ResolutionException):
+                expect_given("value: list[Note]", {}, made=made, declared=declared)
 
 
 class Scale(Protocol):
@@ -254,17 +182,34 @@ class BenchScale(Scale, CheckableScale):
     only=lambda protocol, source: protocol is Scale or source in ("state", "bean"),
 )
 def a_protocol_matches_classes_that_inherit_from_it(protocol: type, source: str) -> None:
-    scale = BenchScale()
-    phases = asking(
-        "outcome",
-        "value: Wanted" + (" | None" if source == "nothing" else ""),
-        trigger("object").returning("scale" if source == "state" else "None", ""),
-        action().returning("Note('no scale')", "Note"),
-    )
-    beans: dict[str, list[object]] = {"bean": [scale], "bean-class": [BenchScale]}
-    sketch = Sketch(*phases, Wanted=protocol, scale=scale)
-    sketch.fire(
-        Receipt("no scale"), *beans.get(source, []), event=scale if source == "event" else None
-    )
-    expected = {"bean-class": InstanceOf(BenchScale), "nothing": None}.get(source, scale)
-    expect(sketch.trace.only("ask", "value"), expected, "what ask() gets for `value`")
+    deep: type = BenchScale
+    for _ in range(sizes.LEVELS - len(deep.__mro__)):
+        deep = type("DeepScale", (deep,), {})
+    for cls in BenchScale, deep, *(odd(BenchScale, trait) for trait in ODD_TRAITS):
+        scale = cls()
+        names = {"event": {"event": scale}, "state": {"made": scale}}.get(source, {})
+        beans = Receipt("no scale"), *{"bean": [scale], "bean-class": [cls]}.get(source, [])
+        expected = {"bean-class": InstanceOf(cls), "nothing": None}.get(source, scale)
+        parameter = "value: Wanted" + " | None" * (source == "nothing")
+        expect_given(
+            parameter,
+            {"value": expected},
+            *beans,
+            Wanted=protocol,
+            **{"made": Note("no scale"), **names},
+        )
+
+
+@runtime_checkable
+class Weighed(Protocol):
+    """`issubclass` refuses a protocol with a data member."""
+
+    grams: int
+
+
+@check("RES-15")
+def a_protocol_with_a_data_member_picks_its_bean_class() -> None:
+    parcel = type("Parcel", (Weighed,), {"grams": 5})
+    for count in 1, sizes.CLASSES - 3:
+        beans = *(type(f"Bystander{it}", (), {}) for it in range(count)), parcel, Receipt()
+        expect_given("value: Weighed", {"value": InstanceOf(parcel)}, *beans, Weighed=Weighed)

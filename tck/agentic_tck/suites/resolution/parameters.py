@@ -1,192 +1,134 @@
 """A phase's list of parameters: their order, their fallbacks, and those with no source."""
 
-import itertools
+from itertools import permutations
 
-from agentic_tck._checking.samples import Note, Ping, Receipt, UrgentNote
-from agentic_tck._checking.toolkit import InstanceOf, check, expect, impl, raises
-from agentic_tck.suites._odd_values import FalsyNote
-from agentic_tck.suites._sketches import (
+from agentic_tck._cases.workflows.form import (
+    EVENTS,
+    FACADE,
+    Bean,
+    Ending,
+    Kind,
+    Parameter,
+    WorkflowCase,
+)
+from agentic_tck._cases.workflows.parts import (
     KINDS,
     LATER_KINDS,
-    Sketch,
+    Part,
     action,
     asking,
+    making,
+    optional,
     outcome,
     producing,
+    reaching,
+    returning,
     trigger,
+    type_of,
+    workflow,
+)
+from agentic_tck._checking.cases import Cases, case
+from agentic_tck.suites.resolution._sources import offering
+
+_TYPE_FROM = {"event": "Ping", "state": "Note", "bean": "Receipt"}
+_FALLBACKS = (
+    optional("Note"),
+    Parameter("Note", has_default=True),
+    optional("Note", has_default=True),
 )
 
-_PARAMETER_FOR = {"event": "ping: Ping", "state": "note: Note", "bean": "receipt: Receipt"}
+
+def _with_three_sources(kind: Kind, *parameters: Part) -> WorkflowCase:
+    return reaching(producing("trigger"), asking(kind, *parameters), Bean("Receipt"))
 
 
-def expect_three_sources(kind: str, parameters: str, **wanted: str) -> Sketch:
-    """Fire with an event, a state and a bean; `wanted` gives the source of each parameter."""
-    values = {"event": Ping("fired"), "state": Note("made"), "bean": Receipt("bean")}
-    sketch = Sketch(*asking(kind, parameters, producing("trigger", "made")), made=values["state"])
-    sketch.fire(values["bean"], event=values["event"])
-    sketch.expect_given(**{parameter: values[source] for parameter, source in wanted.items()})
-    return sketch
+@case("RES-08", order={"-".join(order): order for order in permutations(_TYPE_FROM)})
+def parameters_come_in_any_order(order: tuple[str, ...]) -> WorkflowCase:
+    return _with_three_sources("action", *(_TYPE_FROM[source] for source in order))
 
 
-@check("RES-08", order={"-".join(order): order for order in itertools.permutations(_PARAMETER_FOR)})
-def parameters_come_in_any_order(order: tuple[str, ...]) -> None:
-    parameters = ", ".join(_PARAMETER_FOR[source] for source in order)
-    expect_three_sources("action", parameters, ping="event", note="state", receipt="bean")
+@case("RES-08", kind=LATER_KINDS)
+def two_of_one_type_get_the_same_value(kind: Kind) -> WorkflowCase:
+    return _with_three_sources(kind, "Note", "Receipt", "Ping", "Ping", "Receipt", "Note")
 
 
-@check("RES-08", kind=LATER_KINDS)
-def two_of_one_type_get_the_same_value(kind: str) -> None:
-    parameters = "a: Note, b: Receipt, c: Ping, d: Ping, e: Receipt, f: Note"
-    expect_three_sources(
-        kind, parameters, a="state", b="bean", c="event", d="event", e="bean", f="state"
-    )
+@case("RES-08")
+def two_of_one_type_both_get_the_latest() -> WorkflowCase:
+    return workflow(producing("trigger"), producing("action"), outcome("Note", "Note"))
 
 
-@check("RES-08")
-def two_of_one_type_both_get_the_latest() -> None:
-    first, second = Note("first"), Note("second")
-    earlier = producing("trigger", "first"), producing("action", "second")
-    phases = asking("outcome", "first: Note, second: Note", *earlier)
-    Sketch(*phases, first=first, second=second).fire().expect_given(first=second, second=second)
+@case("RES-08", kind=["action", "handler"])
+def every_source_can_serve_one_phase(kind: Kind) -> WorkflowCase:
+    defaults = [Parameter(it, has_default=True) for it in ("float", "Note", "Ping")]
+    return _with_three_sources(kind, optional("Pong"), EVENTS, "Receipt", FACADE, *defaults)
 
 
-@check("RES-08")
-def names_play_no_part() -> None:
-    wanted = {"event": "state", "llm": "bean", "note": "event", "name": "state", "cls": "bean"}
-    parameters = "event: Note, llm: Receipt, note: Ping, name: Note, cls: Receipt"
-    expect_three_sources("action", parameters, **wanted)
+@case("RES-08")
+def one_phase_gets_the_event_and_a_result_of_each_kind() -> WorkflowCase:
+    steps = producing("decision", "Receipt"), producing("action", returning("words"))
+    return workflow(producing("trigger"), *steps, outcome("str", "Ping", "Receipt", "Note"))
 
 
-@check("RES-08", kind=["action", "handler"])
-def every_source_can_serve_one_phase(kind: str) -> None:
-    parameters = (
-        "absent: Pong | None, events: impl.Events, receipt: Receipt,"
-        " llm: impl.LargeLanguageModel, limit: float = 0.5, note: Note = None, ping: Ping = None"
-    )
-    sketch = expect_three_sources(kind, parameters, ping="event", note="state", receipt="bean")
-    got = {name: sketch.trace.only("ask", name) for name in ("absent", "events", "limit")}
-    expect(got, {"absent": None, "events": InstanceOf(impl.Events), "limit": 0.5})
+@case("RES-09", kind=KINDS)
+def with_no_source_the_default_is_used_else_none(kind: Kind) -> WorkflowCase:
+    return reaching(asking(kind, *_FALLBACKS))
 
 
-@check("RES-08")
-def one_phase_gets_the_event_and_a_result_of_each_kind() -> None:
-    event, note, receipt = Ping("fired"), Note("trigger"), Receipt("decision")
-    words = "action"
-    earlier = (
-        producing("trigger", "note"),
-        producing("decision", "receipt", "Receipt"),
-        producing("action", "words", "str"),
-    )
-    phases = asking("outcome", "third: str, ping: Ping, second: Receipt, first: Note", *earlier)
-    sketch = Sketch(*phases, note=note, receipt=receipt, words=words).fire(event=event)
-    sketch.expect_given(ping=event, first=note, second=receipt, third=words)
-
-
-@check("RES-09", kind=KINDS)
-def with_no_source_the_default_is_used_else_none(kind: str) -> None:
-    default = Note("default")
-    parameters = "optional: Note | None, plain: Note = default, both: Note | None = default"
-    sketch = Sketch(*asking(kind, parameters), default=default)
-    sketch.fire().expect_given(optional=None, plain=default, both=default)
-
-
-@check("RES-09", default={"none": None, "falsy": FalsyNote("default")})
-def a_falsy_default_is_a_default(default: object) -> None:
-    phases = asking("action", "plain: Note = default, both: Note | None = default")
-    Sketch(*phases, default=default).fire().expect_given(plain=default, both=default)
-
-
-@check(
+@case(
     "RES-09",
     wanted={
-        "bar": "Receipt | None",
-        "none-first": "None | Receipt",
-        "optional": "Optional[Receipt]",
+        "bar": optional("Note"),
+        "none-first": optional("Note", written="None | Note"),
+        "optional": optional("Note", spelling="typing"),
     },
 )
-def hints_optional(wanted: str) -> None:
-    phases = asking("outcome", f"value: {wanted}", producing("action", "made", "Receipt | None"))
-    for made in (Receipt("made"), None):
-        Sketch(*phases, made=made).fire().expect_given(value=made)
+def hints_optional(wanted: Parameter) -> Cases:
+    makers = [action(it, returns=optional("Note")) for it in (making("Note"), returning())]
+    return [reaching(make, outcome(wanted)) for make in makers]
 
 
-@check(
+@case(
     "RES-09",
-    source=["event", "state", "bean"],
+    source=list(_TYPE_FROM),
     kind=KINDS,
     only=lambda source, kind: kind != "trigger" or source == "bean",
 )
-def a_source_wins_over_both_fallbacks(source: str, kind: str) -> None:
-    value, default = FalsyNote(f"the {source}"), Note("default")
-    parameters = "optional: Note | None, plain: Note = default, both: Note | None = default"
-    if source == "event":
-        sketch = Sketch(*asking(kind, parameters, event="Note"), default=default).fire(event=value)
-    elif source == "state":
-        phases = asking(kind, parameters, producing("trigger", "made"))
-        sketch = Sketch(*phases, default=default, made=value).fire()
-    else:
-        sketch = Sketch(*asking(kind, parameters), default=default).fire(value)
-    sketch.expect_given(optional=value, plain=value, both=value)
+def a_source_wins_over_both_fallbacks(source: str, kind: Kind) -> WorkflowCase:
+    return offering("FalsyNote", source, asking(kind, *_FALLBACKS))
 
 
-@check("RES-09")
-def a_default_is_no_source_for_another_parameter() -> None:
-    earlier = action().taking("note: Note = Note('default')")
-    Sketch(*asking("outcome", "value: Note | None", earlier)).fire().expect_given(value=None)
+@case("RES-09", kind=KINDS)
+def the_facade_wins_over_both_fallbacks(kind: Kind) -> WorkflowCase:
+    return reaching(asking(kind, optional(FACADE, has_default=True)), has_model=True)
 
 
-def expect_unresolved(sketch: Sketch, *beans: object) -> None:
-    with raises(impl.ResolutionException):
-        sketch.fire(*beans)
-    expect("ask" in sketch.trace.names, False, about="whether the body of ask() ran")
+@case("RES-09", kind=KINDS)
+def events_wins_over_both_fallbacks(kind: Kind) -> WorkflowCase:
+    return reaching(asking(kind, optional(EVENTS, has_default=True)))
 
 
-@check("RES-10", kind=LATER_KINDS)
-def a_parameter_with_no_source_fails_its_phase(kind: str) -> None:
-    made = Note("made")
-    phases = asking(kind, "ping: Ping, value: Note", producing("trigger", "made"))
-    Sketch(*phases, made=made).fire().expect_given(value=made)
-    expect_unresolved(Sketch(*phases, made=None))
+@case("RES-09")
+def a_default_is_no_source_for_another_parameter() -> WorkflowCase:
+    return reaching(action(Parameter("str", has_default=True)), outcome(optional("str")))
 
 
-@check("RES-10", wanted={"str": "text", "int": 7, "list": ["item"]})
-def no_empty_value_is_made_up(wanted: object) -> None:
-    phases = asking("action", "value: Wanted", producing("trigger", "made", ""))
-    Sketch(*phases, Wanted=type(wanted), made=wanted).fire().expect_given(value=wanted)
-    expect_unresolved(Sketch(*phases, Wanted=type(wanted), made=None))
+@case("RES-10", kind=LATER_KINDS)
+def a_parameter_with_no_source_fails_its_phase(kind: Kind) -> Cases:
+    starts = producing("trigger"), trigger(returns=Parameter("Note"))
+    return [reaching(start, asking(kind, "Ping", "Note")) for start in starts]
 
 
-@check("RES-10", source=["event", "state", "bean"])
-def an_instance_of_a_base_class_is_no_source(source: str) -> None:
-    def fired_with(note: Note, sketch: Sketch) -> Sketch:
-        beans = [note] if source == "bean" else []
-        return sketch.fire(*beans, event=note if source == "event" else None)
-
-    start = trigger("Note" if source == "event" else "Ping")
-    if source == "state":
-        start = start.returning("note", "Note")
-    phases, urgent, plain = asking("action", "value: UrgentNote", start), UrgentNote(), Note()
-    fired_with(urgent, Sketch(*phases, note=urgent)).expect_given(value=urgent)
-    sketch = Sketch(*phases, note=plain)
-    with raises(impl.ResolutionException):
-        fired_with(plain, sketch)
-    sketch.expect("start")
+@case("RES-10", made={"str": returning("text"), "int": returning(7), "list": returning((7,))})
+def no_empty_value_is_made_up(made: Ending) -> Cases:
+    return [workflow(start, action(type_of(made))) for start in (trigger(made), trigger())]
 
 
-@check("RES-10", holder={"tuple": "(note,)", "list": "[note]", "dict": "{'value': note}"})
-def an_item_inside_a_result_is_no_source(holder: str) -> None:
-    note = Note("made")
-    phases = asking("action", "value: Note", producing("trigger", "note", ""))
-    Sketch(*phases, note=note).fire().expect_given(value=note)
-    phases = asking("action", "value: Note", producing("trigger", holder, ""))
-    expect_unresolved(Sketch(*phases, note=note))
+@case("RES-10", source=list(_TYPE_FROM))
+def an_instance_of_a_base_class_is_no_source(source: str) -> Cases:
+    return [offering(it, source, action("UrgentNote")) for it in ("UrgentNote", "Note")]
 
 
-@check("RES-10")
-def only_the_phase_that_asks_fails_and_not_before_its_turn() -> None:
-    make, ask = action("make").returning("Note()", "Note"), action("ask").taking("value: Note")
-    Sketch(trigger(), make, ask, outcome()).fire().expect("start", "make", "ask", "finish")
-    sketch = Sketch(trigger(), action(), ask, make, outcome())
-    with raises(impl.ResolutionException):
-        sketch.fire()
-    sketch.expect("start", "act")
+@case("RES-10")
+def only_the_phase_that_asks_fails_and_not_before_its_turn() -> Cases:
+    make, ask = producing("action"), asking("action", "Note")
+    return [reaching(make, ask, outcome()), reaching(action(), ask, make, outcome())]

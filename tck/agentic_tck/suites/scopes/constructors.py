@@ -1,166 +1,54 @@
-"""What a constructor is given."""
+"""The ways in which Python spells a constructor, and a tie between beans."""
 
-from agentic_tck._checking.samples import Note, Ping, Receipt, UrgentNote
+from dataclasses import dataclass, field
+from typing import Any
+
+from agentic_tck._checking.oddities import ODD_TRAITS, odd
+from agentic_tck._checking.samples import Note, Ping, Receipt, Value
 from agentic_tck._checking.toolkit import (
-    InstanceOf,
     RecordingModel,
     Trace,
     call,
     check,
     deployed,
+    expect_same,
     fire,
     impl,
     program,
     raises,
 )
-from agentic_tck.suites._scopes import SCOPES, decorator
 
 
-@check("SCO-06", scope=SCOPES)
-def agent_gets_facade_events_and_beans(scope: str) -> None:
-    trace, scoped = Trace(), decorator(scope)
-
-    @impl.application_scoped
-    class Vault: ...
-
-    @impl.agent
-    @scoped
-    class Sample:
-        def __init__(
-            self, vault: Vault, events: impl.Events, note: Note, llm: impl.LargeLanguageModel
-        ) -> None:
-            self.vault, self.events, self.note, self.llm = vault, events, note, llm
-
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace(vault=self.vault, events=self.events, note=self.note, reply=self.llm.query("Hi"))
-
-    fire(Sample, Vault, UrgentNote("bean"), model=RecordingModel("Hello"))
-    vault, events = InstanceOf(Vault), InstanceOf(impl.Events)
-    trace.expect(call("start", vault=vault, events=events, note=UrgentNote("bean"), reply="Hello"))
-
-
-@check("SCO-06", scope=SCOPES)
-def bean_gets_facade_events_and_beans(scope: str) -> None:
-    trace, scoped = Trace(), decorator(scope)
-
-    @scoped
-    class Drawer:
-        def __init__(self, note: Note) -> None:
-            self.note = note
-
-    @scoped
-    class Clerk:
-        def __init__(
-            self, llm: impl.LargeLanguageModel, drawer: Drawer, events: impl.Events
-        ) -> None:
-            self.llm, self.drawer, self.events = llm, drawer, events
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, clerk: Clerk) -> None:
-            trace(note=clerk.drawer.note, events=clerk.events, reply=clerk.llm.query("Hi"))
-
-    # Each is deployed before what it needs.
-    fire(Sample, Clerk, Drawer, Note("bean"), model=RecordingModel("Hello"))
-    trace.expect(call("start", note=Note("bean"), events=InstanceOf(impl.Events), reply="Hello"))
-
-
-@check("SCO-06")
-def event_and_state_are_no_source() -> None:
-    trace = Trace()
-
-    class Clerk:
-        def __init__(self, event: Ping | None, note: Note, receipt: Receipt | None) -> None:
-            self.given = [event, note, receipt]
-
-    @impl.agent
-    class Sample:
-        def __init__(self, event: Ping | None) -> None:
-            self.event = event
-
-        @impl.trigger
-        def start(self, event: Ping) -> Note:
-            return Note("state")
-
-        @impl.action
-        def act(self) -> Receipt:
-            return Receipt("state")
-
-        @impl.outcome
-        def finish(self, clerk: Clerk) -> None:
-            trace(agent_got=self.event, clerk_got=clerk.given)
-
-    fire(Sample, Clerk, Note("bean"))
-    trace.expect(call("finish", agent_got=None, clerk_got=[None, Note("bean"), None]))
-
-
-_TAKES_A_NOTE = """
-    {header}
-    @impl.agent
-    class Sample:
-        def __init__(self, note: {annotation}) -> None:
-            self.note = note
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace(note=self.note)
-    {footer}
-"""
-
-
-def _takes_a_note(annotation: str, header: str = "", footer: str = "") -> str:
-    return _TAKES_A_NOTE.format(annotation=annotation, header=header, footer=footer)
-
-
-@check(
-    "SCO-06",
-    parameter={
-        "default": ('Note = Note("default")', Note("default")),
-        "or-none": ("Note | None", None),
-        "optional": ("Optional[Note]", None),
-        "optional-with-default": ('Note | None = Note("default")', Note("default")),
-    },
-)
-def bean_wins_over_default_and_none(parameter: tuple[str, object]) -> None:
-    trace = Trace()
-    annotation, fallback = parameter
-    with program(_takes_a_note(annotation, "from typing import Optional"), trace=trace) as module:
-        fire(module.Sample)
-        fire(module.Sample, Note("bean"))
-    trace.expect(
-        call("start", note=fallback),
-        call("start", note=Note("bean")),
-        about='deployed alone, then with Note("bean")',
-    )
-
-
-@check("SCO-06")
-def exact_class_wins_over_subclasses() -> None:
-    trace = Trace()
-    exact, subclass = Note("exact"), UrgentNote("subclass")
-    with program(_takes_a_note("Note"), trace=trace) as module:
-        fire(module.Sample, exact, subclass)
-        fire(module.Sample, subclass, exact)
-    about = f"deployed with {exact} and {subclass}, in both orders"
-    trace.expect(call("start", note=exact), call("start", note=exact), about=about)
+def _takes_a_note(annotation: str, header: str = "") -> str:
+    return f"""
+        {header}
+        @impl.agent
+        class Sample:
+            def __init__(self, note: {annotation}) -> None:
+                self.note = note
+            @impl.trigger
+            def start(self, event: Ping) -> None:
+                trace(note=self.note)
+        Memo = Note
+    """
 
 
 @check("SCO-06", annotation={"required": "Note", "optional": "Note | None = None"})
 def none_is_picked_between_equal_beans(annotation: str) -> None:
-    trace = Trace()
+    trace, errors = Trace(), (impl.DeploymentException, impl.ResolutionException)
     with program(_takes_a_note(annotation), trace=trace) as module:
         fire(module.Sample, Note("one"))
-        with raises((impl.DeploymentException, impl.ResolutionException), "with two Note beans"):
-            fire(module.Sample, Note("one"), Note("two"))
+        for other in (Note("two"), Note("one")):
+            with raises(errors, f"with the beans Note('one') and {other}"):
+                fire(module.Sample, Note("one"), other)
     trace.expect(call("start", note=Note("one")))
 
 
 @check(
     "SCO-06",
     source={
-        "string": _takes_a_note('"Memo"', footer="Memo = Note"),
-        "postponed": _takes_a_note("Memo", "from __future__ import annotations", "Memo = Note"),
+        "string": _takes_a_note('"Memo"'),
+        "postponed": _takes_a_note("Memo", "from __future__ import annotations"),
         "annotated": _takes_a_note('Annotated[Note, "remark"]', "from typing import Annotated"),
     },
 )
@@ -175,22 +63,22 @@ def annotation_is_evaluated(source: str) -> None:
 def inherited_constructor_is_read_in_its_own_module() -> None:
     trace = Trace()
     base = """
-        Memo = Note
-
         class Base:
             def __init__(self, note: "Memo") -> None:
                 self.note = note
     """
     source = """
         # Base, from a module where Memo is Note, has __init__(self, note: "Memo").
+        Memo = Receipt
+
         @impl.agent
         class Sample(Base):
             @impl.trigger
             def start(self, event: Ping) -> None:
                 trace(note=self.note)
     """
-    with program(base) as library, program(source, trace=trace, Base=library.Base) as module:
-        fire(module.Sample, Note("bean"))
+    with program(base, Memo=Note) as other, program(source, trace=trace, Base=other.Base) as module:
+        fire(module.Sample, Note("bean"), Receipt("bean"))
     trace.expect(call("start", note=Note("bean")))
 
 
@@ -235,3 +123,38 @@ def dataclass_fields_are_injected(decorators: tuple[str, str], header: str) -> N
             runtime.fire(Ping())
     each_time = call("start", fields=[Note("bean"), "Hello", 3, [], None])
     trace.expect(each_time, each_time)
+
+
+@check("SCO-06")
+def a_field_with_a_default_factory_gets_its_value() -> None:
+    trace = Trace()
+
+    @impl.agent
+    @dataclass
+    class Sample:
+        note: Note = field(default_factory=lambda: Note("default"))
+        seen: list[str] = field(default_factory=list)
+
+        @impl.trigger
+        def start(self, event: Ping) -> None:
+            trace(note=self.note, seen=self.seen)
+
+    fire(Sample, Note("bean"))
+    trace.expect(call("start", note=Note("bean"), seen=[]))
+
+
+class _ComparedByItem(Value):
+    """Like an array, whose comparison gives another array."""
+
+    def __eq__(self, other: object) -> Any:
+        return odd(Value, "untestable")()
+
+
+@check("SCO-06")
+def a_default_that_cannot_be_compared() -> None:
+    for cls in [odd(Value, it) for it in ODD_TRAITS] + [_ComparedByItem]:
+        trace, default = Trace(), object.__new__(cls)
+        vars(default)["label"] = "default"
+        with program(_takes_a_note("Value = default"), trace=trace, default=default) as module:
+            fire(module.Sample)
+        expect_same(trace.only("start", "note"), default, "what the constructor gets for `note`")

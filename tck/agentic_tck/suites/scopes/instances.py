@@ -2,360 +2,171 @@
 
 from typing import Any
 
-from agentic_tck._checking.samples import Ping, Pong
-from agentic_tck._checking.toolkit import (
-    Call,
-    Trace,
-    check,
-    current_scene,
-    deployed,
-    expect_same,
-    impl,
-    program,
+from agentic_tck._cases.workflows.form import (
+    Agent,
+    Bean,
+    Class,
+    Event,
+    Object,
+    Parameter,
+    Scope,
+    Trait,
+    WorkflowCase,
 )
-from agentic_tck.suites._endings import (
-    MAIN_ENDINGS,
-    Ending,
-    agent_that_ends,
-    check_endings,
-    two_workflows,
-)
-from agentic_tck.suites._prompts import holds
-from agentic_tck.suites._scopes import (
-    APPLICATION,
-    QUIRKS,
-    SCOPES,
-    WORKFLOW,
-    decorator,
-    expect_exact_bean_to_win,
-    expect_instances,
-)
+from agentic_tck._cases.workflows.parts import action, agent, outcome, pings, trigger, workflow
+from agentic_tck._checking.cases import case
+from agentic_tck._checking.scene import CheckFailed
+from agentic_tck._checking.searching import expect_agreement
+from agentic_tck._checking.toolkit import check, current_scene
+from agentic_tck.suites.scopes._endings import MAIN_ENDINGS, TWICE, Phases, case_by_ending, each
+from agentic_tck.suites.scopes._helpers import ANY_SCOPE, SCOPES
 
-_AGENT = """
-    {base}
-    {decorators}
-    class Sample{bases}:
-        {quirk}
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace(instance=self)
-        @impl.outcome
-        def finish(self) -> None:
-            trace(instance=self)
-"""
-_BEAN = """
-    {base}
-    {decorators}
-    class Drawer{bases}:
-        {quirk}
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, instance: Drawer) -> None:
-            trace()
-        @impl.outcome
-        def finish(self, instance: Drawer) -> None:
-            trace()
-"""
-_KINDS = {"agent": _AGENT, "bean": _BEAN}
-_NEW_EACH_TIME, _ALWAYS_THE_SAME = "#1 #1 #2 #2 #3 #3", "#1 #1 #1 #1 #1 #1"
+_KINDS = ("agent", "bean")
+_ABOVE = {"above": True, "below": False}
+_QUIRKS = {"falsy": "empty", "always-equal": "unhashable", "slots": "slotted"}
+_SHOWS_ITSELF = each((trigger(), outcome()), records_self=True)
 
 
-def _expect_over_three_workflows(
-    template: str, decorators: list[str], expected: str, base_scope: str = "", quirk: str = "pass"
-) -> None:
-    if template is _AGENT and "agent" not in decorators:
-        decorators = ["agent", *decorators]
-    source = template.format(
-        base=f"@impl.{base_scope}\n    class Base: ...\n" if base_scope else "",
-        bases="(Base)" if base_scope else "",
-        decorators="\n    ".join(f"@impl.{name}" for name in decorators),
-        quirk=quirk,
-    )
-    trace, event = Trace(), Ping()
-    with program(source, trace=trace) as module:
-        beans = [module.Drawer] if template is _BEAN else []
-        with deployed(module.Sample, *beans) as runtime:
-            for _ in range(3):
-                runtime.fire(event)
-    instances = (made.arguments["instance"] for made in trace.calls)
-    expect_instances(instances, expected, "the instance in start and finish, over three workflows")
-
-
-def _expect_one_each(workflows: list[list[Call]], argument: str, numbers: str) -> None:
-    """All calls of the two workflows saw the instances with these two numbers."""
-    calls = [made for workflow in workflows for made in workflow]
-    expected = [n for n, workflow in zip(numbers.split(), workflows, strict=True) for _ in workflow]
-    about = f"the {argument} in {', '.join(made.name for made in calls)}"
-    expect_instances((made.arguments[argument] for made in calls), " ".join(expected), about)
-
-
-@check("SCO-01", decorators={"above": [WORKFLOW, "agent"], "below": ["agent", WORKFLOW]})
-def workflow_scoped_agent_is_new_each_time(decorators: list[str]) -> None:
-    _expect_over_three_workflows(_AGENT, decorators, _NEW_EACH_TIME)
-
-
-@check("SCO-01", quirk=QUIRKS)
-def unusual_agent_is_new_each_time(quirk: str) -> None:
-    _expect_over_three_workflows(_AGENT, [WORKFLOW], _NEW_EACH_TIME, quirk=quirk)
-
-
-@check_endings("SCO-01", MAIN_ENDINGS)
-def agent_is_new_after(ending: Ending) -> None:
-    trace = Trace()
-    source = agent_that_ends(ending, WORKFLOW, records="trace(agent=self)")
-    with program(source, trace=trace) as module, deployed(module.Sample) as runtime:
-        _expect_one_each(two_workflows(runtime, ending, trace), "agent", "#1 #2")
-
-
-@check("SCO-01", template=_KINDS)
-def no_scope_means_workflow_scope(template: str) -> None:
-    _expect_over_three_workflows(template, [], _NEW_EACH_TIME)
-
-
-@check("SCO-01", template=_KINDS)
-def application_scope_is_not_inherited(template: str) -> None:
-    _expect_over_three_workflows(template, [], _NEW_EACH_TIME, base_scope=APPLICATION)
-
-
-@check("SCO-01", template=_KINDS, scope=SCOPES)
-def subclass_may_have_the_other_scope(template: str, scope: str) -> None:
-    if scope == WORKFLOW:
-        _expect_over_three_workflows(template, [scope], _NEW_EACH_TIME, base_scope=APPLICATION)
+def _thrice(kind: str, scope: Scope, base: Scope | None = None, **more: Any) -> WorkflowCase:
+    """Three workflows for one event, which show the agent or a bean in two phases."""
+    parts: list[Agent | Class | Bean] = []
+    if base:
+        more["bases"] = ("Base",)
+        plain = agent(name="Base", is_agent=False, scope=base, declares=(base,))
+        parts.append(plain if kind == "agent" else Class("Base", declares=(base,)))
+    if kind == "agent":
+        parts.append(agent(*_SHOWS_ITSELF, scope=scope, **more))
     else:
-        _expect_over_three_workflows(template, [scope], _ALWAYS_THE_SAME, base_scope=WORKFLOW)
+        asking = agent(trigger("Drawer"), outcome("Drawer"))
+        parts += [Class("Drawer", **more), Bean("Drawer", scope), asking]
+    return workflow(*parts, *pings("same", "same", "same"), objects=(Object("Ping", "same"),))
 
 
-@check("SCO-01", needs="lifecycle")
-def scope_of_a_base_agent_is_not_inherited() -> None:
-    trace = Trace()
-
-    @impl.application_scoped
-    @impl.agent
-    class Base:
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace(agent=self)
-
-    @impl.agent
-    class Sample(Base): ...
-
-    for cls in (Sample, Base):
-        with deployed(cls) as runtime:
-            runtime.fire(Ping())
-            runtime.fire(Ping())
-    about = "the agent in two workflows of Sample, then in two of Base"
-    expect_instances(trace.values("start", "agent"), "#1 #2 #3 #3", about)
+@case("SCO-01", is_above=_ABOVE)
+def workflow_scoped_agent_is_new_each_time(is_above: bool) -> WorkflowCase:
+    return _thrice("agent", "workflow", declares=("workflow",), scope_is_above=is_above)
 
 
-@check("SCO-02", decorators={"above": [APPLICATION, "agent"], "below": ["agent", APPLICATION]})
-def application_scoped_agent_is_one_instance(decorators: list[str]) -> None:
-    _expect_over_three_workflows(_AGENT, decorators, _ALWAYS_THE_SAME)
+@case("SCO-01", trait=_QUIRKS)
+def unusual_agent_is_new_each_time(trait: Trait) -> WorkflowCase:
+    return _thrice("agent", "workflow", declares=("workflow",), traits=(trait,))
 
 
-@check("SCO-02", template=_KINDS, quirk=QUIRKS)
-def unusual_class_is_one_instance(template: str, quirk: str) -> None:
-    _expect_over_three_workflows(template, [APPLICATION], _ALWAYS_THE_SAME, quirk=quirk)
+@case_by_ending("SCO-01", MAIN_ENDINGS)
+def agent_is_new_after(ending: Phases) -> WorkflowCase:
+    return workflow(agent(*each(ending, records_self=True), declares=("workflow",)), *pings(*TWICE))
 
 
-@check_endings("SCO-02", MAIN_ENDINGS)
-def application_scoped_instances_outlive(ending: Ending) -> None:
-    trace = Trace()
-    source = agent_that_ends(
-        ending,
-        APPLICATION,
-        beans="@impl.application_scoped\nclass Vault: ...",
-        asks="vault: Vault",
-        records="trace(agent=self)",
+@case("SCO-01", kind=_KINDS)
+def no_scope_means_workflow_scope(kind: str) -> WorkflowCase:
+    return _thrice(kind, "workflow")
+
+
+@case("SCO-01", kind=_KINDS)
+def application_scope_is_not_inherited(kind: str) -> WorkflowCase:
+    return _thrice(kind, "workflow", base="application")
+
+
+@case("SCO-01", kind=_KINDS, scope=SCOPES)
+def subclass_may_have_the_other_scope(kind: str, scope: Scope) -> WorkflowCase:
+    other = next(it for it in SCOPES if it != scope)
+    return _thrice(kind, scope, base=other, declares=(scope,))
+
+
+@case("SCO-01", needs="lifecycle")
+def scope_of_a_base_agent_is_not_inherited() -> WorkflowCase:
+    return workflow(
+        agent(trigger(records_self=True), name="Base", scope="application", runtimes=(1,)),
+        agent(bases=("Base",), runtimes=(0,)),
+        *pings(*TWICE),
+        *(Event("Ping", label, runtime=1) for label in ("third", "fourth")),
     )
-    with program(source, trace=trace) as module, deployed(module.Sample, module.Vault) as runtime:
-        workflows = two_workflows(runtime, ending, trace)
-    _expect_one_each(workflows, "agent", "#1 #1")
-    _expect_one_each(workflows, "vault", "#1 #1")
 
 
-@check("SCO-02")
-def one_bean_serves_every_agent_and_constructor() -> None:
-    vaults: list[object] = []
-
-    class Store: ...
-
-    @impl.application_scoped
-    class Vault(Store):
-        def __init__(self) -> None:
-            vaults.append(self)
-
-    @impl.agent
-    class Teller:
-        def __init__(self, vault: Vault) -> None:
-            self.vault = vault
-
-        @impl.trigger
-        def start(self, event: Ping, store: Store) -> None:
-            vaults.extend([self.vault, store])
-
-    @impl.agent
-    @impl.application_scoped
-    class Auditor:
-        def __init__(self, store: Store) -> None:
-            self.store = store
-
-        @impl.trigger
-        def start(self, event: Pong, vault: Vault) -> None:
-            vaults.extend([self.store, vault])
-
-    with deployed(Teller, Vault, Auditor) as runtime:
-        runtime.fire(Ping())
-        runtime.fire(Pong())
-    expect_instances(vaults, "#1 #1 #1 #1 #1", "each Vault that was created or injected")
+@case("SCO-02", is_above=_ABOVE)
+def application_scoped_agent_is_one_instance(is_above: bool) -> WorkflowCase:
+    return _thrice("agent", "application", scope_is_above=is_above)
 
 
-@check("SCO-02", scope={"application": APPLICATION})
-@check("SCO-03", scope={"workflow": WORKFLOW})
-def related_classes_have_an_instance_each(scope: str) -> None:
-    trace, scoped = Trace(), decorator(scope)
+@case("SCO-02", kind=_KINDS, trait=_QUIRKS)
+def unusual_class_is_one_instance(kind: str, trait: Trait) -> WorkflowCase:
+    return _thrice(kind, "application", traits=(trait,))
 
-    class Furniture: ...
 
-    @scoped
-    class Drawer(Furniture): ...
+@case_by_ending("SCO-02", MAIN_ENDINGS)
+def application_scoped_instances_outlive(ending: Phases) -> WorkflowCase:
+    sample = agent(*each(ending, "Ledger", records_self=True), scope="application")
+    return workflow(sample, Bean("Ledger", "application"), *pings(*TWICE))
 
+
+@case("SCO-02")
+def one_bean_serves_every_agent_and_constructor() -> WorkflowCase:
+    return workflow(
+        agent(trigger("Ledger"), name="Teller", needs=(Parameter("PaperLedger"),)),
+        agent(
+            trigger("PaperLedger", name="audit"),
+            name="Auditor",
+            event="Pong",
+            scope="application",
+            needs=(Parameter("Ledger"),),
+        ),
+        Bean("PaperLedger", "application"),
+        Event("Ping", "first"),
+        Event("Pong", "second"),
+    )
+
+
+@check("SCO-02", scope=["application"])
+@check("SCO-03", scope=["workflow"])
+def related_classes_have_an_instance_each(scope: Scope) -> None:
+    beans = Bean("Deep", scope), Bean("PaperLedger", scope)
+    subclass = Class("Deep", ("PaperLedger",))
     # Only RES-11 lets a phase ask for a bean beside one of its subclass. Without it, siblings do.
-    base: Any = Drawer if holds(lambda: expect_exact_bean_to_win(scope)) else Furniture
+    try:
+        expect_agreement(workflow(trigger("PaperLedger"), subclass, *beans))
+    except CheckFailed:
+        subclass = Class("Deep", ("Ledger",))
     current_scene().begin_case()
-
-    @scoped
-    class DeepDrawer(base): ...  # type: ignore[misc]
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, instance: DeepDrawer) -> None:
-            trace()
-
-        @impl.action
-        def act(self, instance: Drawer) -> None:
-            trace()
-
-        @impl.outcome
-        def finish(self, instance: DeepDrawer) -> None:
-            trace()
-
-    with deployed(Sample, DeepDrawer, Drawer) as runtime:
-        runtime.fire(Ping())
-    instances = (made.arguments["instance"] for made in trace.calls)
-    expect_instances(instances, "#1 #2 #1", "the bean in start, act and finish")
+    phases = trigger("Deep"), action("PaperLedger"), outcome("Deep")
+    expect_agreement(workflow(*phases, subclass, *beans))
 
 
-@check("SCO-02", scope={"application": APPLICATION})
-@check("SCO-03", scope={"workflow": WORKFLOW})
-def classes_of_one_name_have_an_instance_each(scope: str) -> None:
-    source = f"""
-        def make_class():
-            @impl.{scope}
-            class Drawer: ...
-            return Drawer
-
-        Left, Right = make_class(), make_class()
-
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping, left: Left, right: Right) -> None:
-                drawers.extend([left, right])
-            @impl.outcome
-            def finish(self, left: Left, right: Right) -> None:
-                drawers.extend([left, right])
-    """
-    drawers: list[object] = []
-    with (
-        program(source, drawers=drawers) as module,
-        deployed(module.Sample, module.Left, module.Right) as runtime,
-    ):
-        runtime.fire(Ping())
-    expect_instances(drawers, "#1 #2 #1 #2", "left and right in start, then in finish")
+@case("SCO-02", scope=["application"])
+@case("SCO-03", scope=["workflow"])
+def classes_of_one_name_have_an_instance_each(scope: Scope) -> WorkflowCase:
+    names = ("Left", "Right")
+    classes = (Class(it, shown_as="Drawer") for it in names)
+    return workflow(trigger(*names), outcome(*names), *classes, *(Bean(it, scope) for it in names))
 
 
-@check("SCO-03")
-def constructors_and_phases_share_a_bean() -> None:
-    drawers: list[object] = []
-
-    class Furniture: ...
-
-    @impl.workflow_scoped
-    class Drawer(Furniture): ...
-
-    @impl.workflow_scoped
-    class Clerk:
-        def __init__(self, drawer: Drawer) -> None:
-            self.drawer = drawer
-
-    @impl.workflow_scoped
-    class Porter:
-        def __init__(self, furniture: Furniture) -> None:
-            self.furniture = furniture
-
-    @impl.agent
-    class Sample:
-        def __init__(self, drawer: Drawer, clerk: Clerk) -> None:
-            self.drawer, self.clerk = drawer, clerk
-
-        @impl.trigger
-        def start(self, event: Ping, drawer: Drawer) -> None:
-            drawers.extend([self.drawer, self.clerk.drawer, drawer])
-
-        @impl.outcome
-        def finish(self, porter: Porter, furniture: Furniture) -> None:
-            drawers.extend([porter.furniture, furniture])
-
-    with deployed(Sample, Drawer, Clerk, Porter) as runtime:
-        runtime.fire(Ping())
-        runtime.fire(Ping())
-    expect_instances(drawers, "#1 #1 #1 #1 #1 #2 #2 #2 #2 #2", "drawers, after two workflows")
+@case("SCO-03")
+def constructors_and_phases_share_a_bean() -> WorkflowCase:
+    needs = Parameter("PaperLedger"), Parameter("Clerk")
+    return workflow(
+        agent(trigger("PaperLedger"), outcome("Porter", "Ledger"), needs=needs),
+        Class("Clerk", needs=(Parameter("PaperLedger"),)),
+        Class("Porter", needs=(Parameter("Ledger"),)),
+        *(Bean(it, "workflow") for it in ("PaperLedger", "Clerk", "Porter")),
+        *pings(*TWICE),
+    )
 
 
-@check("SCO-03", quirk=QUIRKS)
-def unusual_bean_is_new_each_time(quirk: str) -> None:
-    _expect_over_three_workflows(_BEAN, [WORKFLOW], _NEW_EACH_TIME, quirk=quirk)
+@case("SCO-03", trait=_QUIRKS)
+def unusual_bean_is_new_each_time(trait: Trait) -> WorkflowCase:
+    return _thrice("bean", "workflow", declares=("workflow",), traits=(trait,))
 
 
-@check_endings("SCO-03", MAIN_ENDINGS, scope=SCOPES)
-def bean_is_new_and_ready_instance_stays_after(ending: Ending, scope: str) -> None:
-    trace = Trace()
-    beans = "@impl.workflow_scoped\nclass Drawer: ...\n\nclass Ledger: ...  # a ready instance"
-    source = agent_that_ends(ending, scope, beans=beans, asks="drawer: Drawer, ledger: Ledger")
-    with (
-        program(source, trace=trace) as module,
-        deployed(module.Sample, module.Drawer, module.Ledger()) as runtime,
-    ):
-        workflows = two_workflows(runtime, ending, trace)
-    _expect_one_each(workflows, "drawer", "#1 #2")
-    _expect_one_each(workflows, "ledger", "#1 #1")
+@case_by_ending("SCO-03", MAIN_ENDINGS, scope=SCOPES)
+def bean_is_new_and_ready_instance_stays_after(ending: Phases, scope: Scope) -> WorkflowCase:
+    sample = agent(*each(ending, "Note", "Ledger"), scope=scope)
+    return workflow(sample, Bean("Note", "workflow"), Bean("Ledger"), *pings(*TWICE))
 
 
-@check("SCO-03", scope={"no-scope": "", **SCOPES})
-def ready_instance_is_shared_whatever_its_class_says(scope: str) -> None:
-    ledgers: list[Any] = []
-    scoped = decorator(scope) if scope else lambda cls: cls
-
-    @scoped
-    class Ledger:
-        def __len__(self) -> int:
-            return 0
-
-    @impl.agent
-    class Sample:
-        def __init__(self, ledger: Ledger) -> None:
-            self.ledger = ledger
-
-        @impl.trigger
-        def start(self, event: Ping, ledger: Ledger) -> None:
-            ledgers.extend([self.ledger, ledger])
-
-    ready = Ledger()
-    with deployed(Sample, ready) as runtime:
-        runtime.fire(Ping())
-        runtime.fire(Ping())
-    expect_instances(ledgers, "#1 #1 #1 #1", "ledgers, after two workflows")
-    expect_same(ledgers[0], ready, "the Ledger() that was deployed")
+@case("SCO-03", declares=ANY_SCOPE)
+def ready_instance_is_shared_whatever_its_class_says(declares: tuple[Scope, ...]) -> WorkflowCase:
+    return workflow(
+        agent(trigger("Ledger"), needs=(Parameter("Ledger"),)),
+        Class("Ledger", declares=declares, traits=("empty",)),
+        Bean("Ledger"),
+        *pings(*TWICE),
+    )

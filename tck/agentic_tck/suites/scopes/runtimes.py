@@ -1,80 +1,69 @@
 """Two runtimes over the same classes."""
 
-from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.toolkit import (
-    RecordingModel,
-    Trace,
-    call,
-    check,
-    deployed,
-    expect,
-    fire,
-    impl,
+import re
+
+from agentic_tck._cases.workflows.form import (
+    EVENTS,
+    Bean,
+    Class,
+    Effect,
+    Event,
+    Parameter,
+    Scope,
+    WorkflowCase,
 )
-from agentic_tck.suites._scopes import SCOPES, decorator, expect_instances, prompts_sent
+from agentic_tck._cases.workflows.parts import agent, optional, trigger, workflow
+from agentic_tck._checking.cases import case
+from agentic_tck._checking.samples import Note, Ping
+from agentic_tck._checking.toolkit import RecordingModel, Trace, call, check, deployed, expect, impl
+from agentic_tck.suites.scopes._helpers import SCOPES, decorator, expect_instances
+
+_OWN_NOTES = Bean("Note", label="one", runtimes=(0,)), Bean("Note", label="two", runtimes=(1,))
 
 
-@check("SCO-11")
-def runtimes_share_no_instance() -> None:
-    trace = Trace()
-
-    @impl.application_scoped
-    class Vault:
-        is_locked = False
-
-        @impl.pre_destroy
-        def lock(self) -> None:
-            self.is_locked = True
-
-    @impl.agent
-    @impl.application_scoped
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, vault: Vault) -> None:
-            trace(agent=self, is_locked=vault.is_locked)
-
-    with deployed(Sample, Vault) as first:
-        first.fire(Ping())
-        with deployed(Sample, Vault) as second:
-            second.fire(Ping())
-            first.fire(Ping())
-        first.fire(Ping())
-    fire(Sample, Vault)
-    where = "in runtimes 1, 2 and 1, in 1 after closing 2, and in a new one after closing both"
-    for role in ("agent", "vault"):
-        expect_instances(trace.values("start", role), "#1 #2 #1 #1 #3", f"the {role} {where}")
-    expect(trace.values("start", "is_locked"), [False] * 5, f"is_locked {where}")
+def _fired_at(*runtimes: int, type: str = "Ping", closing: tuple[int, ...] = ()) -> list[Event]:
+    """An event for each. After those at the places `closing`, the runtime is closed."""
+    return [
+        Event(type, f"{type} {at}", runtime=it, then=(Effect("close"),) * (at in closing))
+        for at, it in enumerate(runtimes)
+    ]
 
 
-@check("SCO-11", scope=SCOPES)
-def each_runtime_injects_its_own_beans(scope: str) -> None:
-    trace, scoped = Trace(), decorator(scope)
+@case("SCO-11")
+def runtimes_share_no_instance() -> WorkflowCase:
+    return workflow(
+        agent(trigger("Ledger", records_self=True), scope="application"),
+        Class("Ledger", has_callbacks=True),
+        Bean("Ledger", "application"),
+        *_fired_at(0, 1, 0, 1, 0, 2, closing=(3, 4)),
+    )
 
-    @impl.agent
-    @scoped
-    class Sample:
-        def __init__(self, note: Note | None) -> None:
-            self.note = note
 
-        @impl.trigger
-        def start(self, event: Ping, note: Note | None) -> None:
-            trace(notes=[self.note, note])
+@case("SCO-11", scope=SCOPES)
+def each_runtime_injects_its_own_beans(scope: Scope) -> WorkflowCase:
+    """The first events are there to have all three deployed before `Sample` runs."""
+    return workflow(
+        agent(trigger(optional("Note")), scope=scope, needs=(optional("Note"),)),
+        agent(trigger(name="idle"), name="Idle", event="Pong"),
+        *_OWN_NOTES,
+        *_fired_at(0, 1, 2, type="Pong"),
+        *_fired_at(0, 1, 2),
+    )
 
-    with (
-        deployed(Sample, Note("first")) as first,
-        deployed(Sample, Note("second")) as second,
-        deployed(Sample) as third,
-    ):
-        for runtime in (first, second, third):
-            runtime.fire(Ping())
-    trace.expect(
-        *(call("start", notes=[note, note]) for note in (Note("first"), Note("second"), None)),
-        about='runtimes with Note("first"), with Note("second") and with no bean',
+
+@case("SCO-11", needs="events")
+def events_stay_in_their_runtime() -> WorkflowCase:
+    start = trigger(Effect("fire", "Pong"), Effect("fire", "Pong", via="field"))
+    return workflow(
+        agent(start, scope="application", needs=(Parameter(EVENTS),)),
+        agent(trigger("Note", name="enter"), name="Inner", event="Pong"),
+        *_OWN_NOTES,
+        *_fired_at(0, 1, 0),
     )
 
 
 @check("SCO-11", scope=SCOPES)
-def each_runtime_asks_its_own_model(scope: str) -> None:
+def each_runtime_asks_its_own_model(scope: Scope) -> None:
     replies: list[str] = []
     scoped = decorator(scope)
 
@@ -129,6 +118,12 @@ def workflow_fired_from_another_runtimes_phase_shares_nothing() -> None:
         expect_instances(instances, "#1 #2 #2 #1", f"the {role} in act, act, finish and finish")
 
 
+def _prompts_sent(model: RecordingModel) -> list[list[str]]:
+    """The markers, such as `otter-1`, in each request, whatever message holds them."""
+    texts = (" ".join(message.content for message in request) for request in model.requests)
+    return [list(dict.fromkeys(re.findall(r"(?:otter|heron)-\d", text))) for text in texts]
+
+
 @check("SCO-11", needs="conversation")
 def facade_of_another_runtime_stays_out_of_the_history() -> None:
     own, other = RecordingModel(), RecordingModel()
@@ -144,30 +139,5 @@ def facade_of_another_runtime_stays_out_of_the_history() -> None:
     with deployed(Sample, model=own) as first, deployed(Sample, model=other) as second:
         first.fire(Ping())
     about = "the prompts in each request to the model of the {} runtime"
-    expect(prompts_sent(other), [["heron-1"]], about.format("second"))
-    expect(prompts_sent(own), [["otter-1"], ["otter-1", "otter-2"]], about.format("first"))
-
-
-@check("SCO-11", needs="events")
-def events_stay_in_their_runtime() -> None:
-    trace = Trace()
-
-    @impl.agent
-    @impl.application_scoped
-    class Sample:
-        def __init__(self, events: impl.Events, note: Note) -> None:
-            self.events, self.note = events, note
-
-        @impl.trigger
-        def start(self, event: Ping, events: impl.Events) -> None:
-            if event.label == "outer":
-                events.fire(Ping("inner"))
-                self.events.fire(Ping("inner"))
-            else:
-                trace(note=self.note)
-
-    with deployed(Sample, Note("first")) as first, deployed(Sample, Note("second")) as second:
-        first.fire(Ping("outer"))
-        second.fire(Ping("outer"))
-    expected = [Note("first"), Note("first"), Note("second"), Note("second")]
-    expect(trace.values("start", "note"), expected, "whose bean each inner workflow had")
+    expect(_prompts_sent(other), [["heron-1"]], about.format("second"))
+    expect(_prompts_sent(own), [["otter-1"], ["otter-1", "otter-2"]], about.format("first"))

@@ -1,131 +1,80 @@
 """Nothing of a workflow outlasts it: not in a later workflow, and not in memory."""
 
-import contextvars
+from contextvars import copy_context
 
-from agentic_tck._checking.samples import LoudPing, Note, Ping, Trouble
-from agentic_tck._checking.toolkit import (
-    RecordingModel,
-    Trace,
-    call,
-    check,
-    deployed,
-    expect,
-    impl,
-    program,
-    raises,
+from agentic_tck._cases.workflows.form import (
+    EVENTS,
+    FACADE,
+    Bean,
+    Class,
+    Effect,
+    Event,
+    Parameter,
+    Phase,
+    Scope,
+    WorkflowCase,
 )
-from agentic_tck.suites._endings import (
-    MAIN_ENDINGS,
-    Ending,
-    agent_that_ends,
-    check_endings,
-    fire_to_the_end,
-    two_workflows,
+from agentic_tck._cases.workflows.parts import (
+    action,
+    agent,
+    decision,
+    handler,
+    having,
+    making,
+    optional,
+    outcome,
+    pings,
+    raising,
+    trigger,
+    workflow,
 )
-from agentic_tck.suites._garbage import watching
-from agentic_tck.suites._scopes import SCOPES, WORKFLOW, decorator, expect_instances
+from agentic_tck._checking.cases import case
+from agentic_tck._checking.samples import Note, Ping
+from agentic_tck._checking.toolkit import Trace, call, check, deployed, impl
+from agentic_tck.suites.scopes._endings import MAIN_ENDINGS, TWICE, Phases, case_by_ending, each
+from agentic_tck.suites.scopes._helpers import SCOPES, decorator, expect_instances
+
+_KEEPS = Effect("keep-facade"), Effect("keep-events"), Effect("keep-context")
+_THEN_COLLECT = Event("Ping", "first", then=(Effect("collect"),))
 
 
-@check_endings(
-    "SCO-04", MAIN_ENDINGS, scope=SCOPES, only=lambda ending, scope: ending.method != "start"
+@case_by_ending(
+    "SCO-04", MAIN_ENDINGS, scope=SCOPES, only=lambda ending, scope: not ending[0].endings
 )
-def state_is_gone_after(ending: Ending, scope: str) -> None:
-    trace = Trace()
-    produces = 'Note("first") if event.label == "first" else None'
-    source = agent_that_ends(ending, scope, asks="note: Note | None", produces=produces)
-    with program(source, trace=trace) as module, deployed(module.Sample) as runtime:
-        first, second = two_workflows(runtime, ending, trace)
-    expect(first[-1].arguments["note"], Note("first"), "the note late in the first workflow")
-    for made in second:
-        expect(made.arguments["note"], None, f"the note in {made.name} of the second workflow")
+def state_is_gone_after(ending: Phases, scope: Scope) -> WorkflowCase:
+    start = trigger(making("Note", when="first"))
+    return workflow(agent(start, *each(ending[1:], optional("Note")), scope=scope), *pings(*TWICE))
 
 
-@check(
+@case(
     "SCO-04",
-    producer={
-        "action": ("action", "Note(event.label)"),
-        "decision": ("decision", "Note(event.label)"),
-        "details": ("decision", "impl.Result(True, Note(event.label))"),
+    step={
+        "action": action(making("Note")),
+        "decision": decision(making("Note")),
+        "details": decision(making("Note", success=True)),
     },
     scope=SCOPES,
 )
-def result_of_a_step_is_gone(producer: tuple[str, str], scope: str) -> None:
-    trace = Trace()
-    kind, result = producer
-    source = f"""
-        @impl.agent
-        @impl.{scope}
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None: ...
-            @impl.{kind}
-            def produce(self, event: Ping, note: Note | None):
-                trace()
-                return {result}
-            @impl.outcome
-            def finish(self, note: Note) -> None:
-                trace()
-    """
-    with program(source, trace=trace) as module, deployed(module.Sample) as runtime:
-        runtime.fire(Ping("first"))
-        runtime.fire(Ping("second"))
-    trace.expect(
-        call("produce", note=None),
-        call("finish", note=Note("first")),
-        call("produce", note=None),
-        call("finish", note=Note("second")),
-    )
+def result_of_a_step_is_gone(step: Phase, scope: Scope) -> WorkflowCase:
+    sample = agent(trigger(), having(step, optional("Note")), outcome("Note"), scope=scope)
+    return workflow(sample, *pings(*TWICE))
+
+
+@case("SCO-04", scope=SCOPES)
+def required_value_is_not_taken_from_an_earlier_workflow(scope: Scope) -> WorkflowCase:
+    sample = agent(trigger(making("Note", when="first")), outcome("Note"), scope=scope)
+    return workflow(sample, *pings(*TWICE))
+
+
+@case("SCO-04", scope=SCOPES)
+def earlier_event_and_exception_are_gone(scope: Scope) -> WorkflowCase:
+    act = action(optional("LoudPing"), optional("Trouble"), raising(when="first"))
+    sample = agent(trigger(), act, handler(), scope=scope)
+    return workflow(sample, Event("LoudPing", "first"), Event("Ping", "second"))
 
 
 @check("SCO-04", scope=SCOPES)
-def required_value_is_not_taken_from_an_earlier_workflow(scope: str) -> None:
-    trace, scoped = Trace(), decorator(scope)
-
-    @impl.agent
-    @scoped
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> Note | None:
-            return Note() if event.label == "with a note" else None
-
-        @impl.outcome
-        def finish(self, note: Note) -> None:
-            trace()
-
-    with deployed(Sample) as runtime:
-        runtime.fire(Ping("with a note"))
-        with raises(impl.ResolutionException, "the second workflow, which has no Note"):
-            runtime.fire(Ping("without"))
-    trace.expect(call("finish", note=Note()))
-
-
-@check("SCO-04", scope=SCOPES)
-def earlier_event_and_exception_are_gone(scope: str) -> None:
-    trace, scoped, trouble = Trace(), decorator(scope), Trouble()
-
-    @impl.agent
-    @scoped
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None: ...
-
-        @impl.action
-        def act(self, loud: LoudPing | None, error: Trouble | None) -> None:
-            trace()
-            if loud:
-                raise trouble
-
-        @impl.handle_exception
-        def recover(self, error: Trouble) -> None: ...
-
-    with deployed(Sample) as runtime:
-        runtime.fire(LoudPing())
-        runtime.fire(Ping())
-    trace.expect(call("act", loud=LoudPing(), error=None), call("act", loud=None, error=None))
-
-
-@check("SCO-04", scope=SCOPES)
-def fire_in_a_context_copied_from_an_earlier_workflow(scope: str) -> None:
+def fire_in_a_context_copied_from_an_earlier_workflow(scope: Scope) -> None:
     """A callback or task that a phase schedules runs in such a context."""
     trace, scoped = Trace(), decorator(scope)
     contexts = []
@@ -142,120 +91,67 @@ def fire_in_a_context_copied_from_an_earlier_workflow(scope: str) -> None:
         @impl.outcome
         def finish(self, note: Note | None, drawer: Drawer) -> None:
             trace()
-            contexts.append(contextvars.copy_context())
+            contexts.append(copy_context())
 
     with deployed(Sample, Drawer) as runtime:
         runtime.fire(Ping("with a note"))
         trace.expect(call("finish", note=Note()))
         contexts[0].run(runtime.fire, Ping("without"))
-    trace.expect(call("finish", note=Note()), call("finish", note=None))
-    expect_instances(trace.values("finish", "drawer"), "#1 #2", "the drawer in each workflow")
+        contexts[0].run(runtime.fire, Ping("with a note"))
+        runtime.fire(Ping("without"))
+    trace.expect(*[call("finish", note=Note()), call("finish", note=None)] * 2)
+    expect_instances(trace.values("finish", "drawer"), "#1 #2 #3 #4", "the drawer in each workflow")
 
 
-@check_endings("SCO-10", MAIN_ENDINGS, scope=SCOPES)
-def workflow_is_collected_after(ending: Ending, scope: str) -> None:
-    source = agent_that_ends(
-        ending,
-        scope,
-        beans="from contextvars import copy_context\n\nclass Drawer: ...",
-        members="""
-            def hold(self, drawer, llm, events):
-                watch("agent", self), watch("bean", drawer)
-                kept.extend([llm, events, copy_context()])
-        """,
-        asks="drawer: Drawer, llm: impl.LargeLanguageModel, events: impl.Events",
-        records="self.hold(drawer, llm, events)",
-        produces='watch("state", Note())',
-    )
-    names = ["event", "bean"]
-    names += ["agent"] if scope == WORKFLOW else []
-    names += ["state"] if ending.method != "start" else []
-    with (
-        watching() as watch,
-        program(source, watch=watch, kept=[]) as module,
-        deployed(module.Sample, module.Drawer) as runtime,
-    ):
-        fire_to_the_end(runtime, watch("event", Ping()), ending)
-        watch.expect_collected(*names)
+@case_by_ending("SCO-10", MAIN_ENDINGS, scope=SCOPES)
+def workflow_is_collected_after(ending: Phases, scope: Scope) -> WorkflowCase:
+    start = ending[0] if ending[0].endings else trigger(making("Note"))
+    phases = each((start, *each(ending[1:], "Note")), "Ledger", *_KEEPS, records_self=True)
+    return workflow(agent(*phases, scope=scope), Bean("Ledger", "workflow"), _THEN_COLLECT)
 
 
-@check(
+@case(
     "SCO-10",
-    kept={
-        "nothing": "",
-        "facade": "llm",
-        "events": "events",
-        "context": "copy_context()",
-        "constructor-arguments": "self.llm, self.events",
+    keeps={
+        "nothing": (),
+        **{it.do.removeprefix("keep-"): (it,) for it in _KEEPS},
+        "constructor-arguments": tuple(Effect(it.do, via="field") for it in _KEEPS[:2]),
     },
 )
-def workflow_is_collected_while_keeping(kept: str) -> None:
-    source = f"""
-        from contextvars import copy_context
-
-        class Drawer:
-            @impl.pre_destroy
-            def close(self) -> None: ...
-
-        @impl.application_scoped
-        class Vault:
-            def __init__(self, llm: impl.LargeLanguageModel, events: impl.Events) -> None:
-                self.llm, self.events = llm, events
-
-        @impl.agent
-        class Sample:
-            def __init__(self, llm: impl.LargeLanguageModel, events: impl.Events, vault: Vault):
-                self.llm, self.events = llm, events
-            @impl.trigger
-            def start(self, event: Ping, drawer: Drawer) -> Note:
-                watch("agent", self), watch("bean", drawer)
-                return watch("state", Note())
-            @impl.decision
-            def decide(self) -> impl.Result:
-                return impl.Result(True, watch("details", Receipt()))
-            @impl.outcome
-            def finish(self, note: Note, llm: impl.LargeLanguageModel, events: impl.Events):
-                llm.query("Anything else?")
-                kept.extend([{kept}])
-    """
-    with (
-        watching() as watch,
-        program(source, watch=watch, kept=[]) as module,
-        deployed(module.Sample, module.Drawer, module.Vault, model=RecordingModel()) as runtime,
-    ):
-        for _ in range(2):
-            runtime.fire(watch("event", Ping()))
-        watch.expect_collected("event", "state", "details", "agent", "bean")
+def workflow_is_collected_while_keeping(keeps: tuple[Effect, ...]) -> WorkflowCase:
+    tools = Parameter(FACADE), Parameter(EVENTS)
+    return workflow(
+        agent(
+            trigger("Ledger", making("Note")),
+            decision(making("Receipt", success=True)),
+            outcome("Note", "Receipt", Effect("query"), *keeps),
+            needs=(*tools, Parameter("Vault")),
+        ),
+        Class("Ledger", has_callbacks=True),
+        Class("Vault", needs=tools),
+        Bean("Ledger", "workflow"),
+        Bean("Vault", "application"),
+        *pings("earlier"),
+        _THEN_COLLECT,
+    )
 
 
-@check("SCO-10", needs="events")
-def inner_workflow_keeps_nothing_of_the_outer_alive() -> None:
-    source = """
-        from contextvars import copy_context
+@case("SCO-10")
+def what_a_shared_bean_keeps_holds_no_workflow() -> WorkflowCase:
+    """The bean may be made during the first workflow, and be given its facade and `Events`."""
+    keeps = (Effect(it.do, via="bean", bean="Vault") for it in _KEEPS[:2])
+    return workflow(
+        trigger(making("Note"), records_self=True),
+        outcome("Note", *keeps),
+        Class("Vault", needs=(Parameter(FACADE), Parameter(EVENTS))),
+        Bean("Vault", "application"),
+        _THEN_COLLECT,
+    )
 
-        @impl.agent
-        class Outer:
-            @impl.trigger
-            def start(self, event: Ping) -> Note:
-                watch("outer agent", self)
-                return watch("outer state", Note())
-            @impl.action
-            def act(self, events: impl.Events) -> None:
-                events.fire(watch("inner event", Pong()))
 
-        @impl.agent
-        class Inner:
-            @impl.trigger
-            def start(self, event: Pong, llm: impl.LargeLanguageModel, events: impl.Events):
-                watch("inner agent", self)
-                kept.extend([llm, events, copy_context()])
-    """
-    with (
-        watching() as watch,
-        program(source, watch=watch, kept=[]) as module,
-        deployed(module.Outer, module.Inner) as runtime,
-    ):
-        runtime.fire(watch("outer event", Ping()))
-        watch.expect_collected(
-            "outer event", "outer state", "outer agent", "inner event", "inner agent"
-        )
+@case("SCO-10", needs="events")
+def inner_workflow_keeps_nothing_of_the_outer_alive() -> WorkflowCase:
+    fires = action("Note", Effect("fire", "Pong"))
+    outer = agent(trigger(making("Note"), records_self=True), fires, name="Outer")
+    inner = agent(trigger(*_KEEPS, name="enter", records_self=True), name="Inner", event="Pong")
+    return workflow(outer, inner, _THEN_COLLECT)

@@ -4,7 +4,23 @@ import threading
 from contextlib import suppress
 from functools import partial
 
-from agentic_tck._checking.samples import Interruption, Note, Ping, Trouble
+from agentic_tck._cases import sizes
+from agentic_tck._cases.workflows.form import Bean, Effect, Scope, WorkflowCase
+from agentic_tck._cases.workflows.parts import (
+    action,
+    agent,
+    decision,
+    handler,
+    having,
+    making,
+    outcome,
+    pings,
+    raising,
+    trigger,
+    workflow,
+)
+from agentic_tck._checking.cases import case
+from agentic_tck._checking.samples import Interruption, Note, Ping, Pong, Trouble
 from agentic_tck._checking.toolkit import (
     Meeting,
     Trace,
@@ -12,14 +28,15 @@ from agentic_tck._checking.toolkit import (
     check,
     current_scene,
     deployed,
-    expect,
     fail,
     impl,
     in_parallel,
+    program,
 )
-from agentic_tck.suites._scopes import SCOPES, WORKFLOW, decorator, expect_instances
+from agentic_tck.suites.scopes._endings import each
+from agentic_tck.suites.scopes._helpers import SCOPES, expect_instances
 
-_LABELS = ("a", "b", "c", "d")
+_ALL_THE_SAME = " ".join(["#1"] * (1 + sizes.WORKFLOWS))
 
 
 def _wait_for(signal: threading.Event, what: str) -> None:
@@ -30,7 +47,7 @@ def _wait_for(signal: threading.Event, what: str) -> None:
 @check("SCO-02")
 def first_events_race_for_the_agent() -> None:
     agents: list[object] = []
-    constructing = Meeting(len(_LABELS))
+    constructing = Meeting(sizes.WORKFLOWS)
 
     @impl.agent
     @impl.application_scoped
@@ -44,114 +61,99 @@ def first_events_race_for_the_agent() -> None:
             agents.append(self)
 
     with deployed(Sample) as runtime:
-        in_parallel(*(partial(runtime.fire, Ping(label)) for label in _LABELS))
-    expect_instances(agents, "#1 #1 #1 #1 #1", "agents, after four threads fired at once")
+        in_parallel(*[partial(runtime.fire, Ping())] * sizes.WORKFLOWS)
+    expect_instances(agents, _ALL_THE_SAME, "agents, after many threads fired at once")
 
 
 @check("SCO-02")
 def first_events_race_for_a_bean() -> None:
-    vaults: list[object] = []
-    constructing = Meeting(len(_LABELS))
+    source = """
+        @impl.application_scoped
+        class Vault:
+            def __init__(self): vaults.append(self); constructing.linger()
 
-    @impl.application_scoped
-    class Vault:
-        def __init__(self) -> None:
-            vaults.append(self)
-            constructing.linger()
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping, vault: Vault): vaults.append(vault)
 
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, vault: Vault) -> None:
-            vaults.append(vault)
-
-    with deployed(Sample, Vault) as runtime:
-        in_parallel(*(partial(runtime.fire, Ping(label)) for label in _LABELS))
-    expect_instances(vaults, "#1 #1 #1 #1 #1", "vaults, after four threads fired at once")
+        @impl.agent
+        class Other:
+            def __init__(self, vault: Vault): self.vault = vault
+            @impl.trigger
+            def start(self, event: Pong): vaults.append(self.vault)
+    """
+    for events in ([Ping(), Ping()], [Pong(), Pong()], [Ping(), Pong()]):
+        vaults: list[object] = []
+        with (
+            program(source, vaults=vaults, constructing=Meeting(2)) as module,
+            deployed(module.Sample, module.Other, module.Vault) as runtime,
+        ):
+            in_parallel(*[partial(runtime.fire, it) for it in events] * (sizes.WORKFLOWS // 2))
+        expect_instances(
+            vaults, _ALL_THE_SAME, f"vaults, after many threads fired {events} at once"
+        )
 
 
 @check("SCO-07")
 def no_other_thread_uses_an_instance_during_post_construct() -> None:
-    trace, opening, too_early = Trace(), threading.Event(), Meeting(2)
+    source = """
+        @impl.application_scoped
+        class Vault:
+            is_open = False
+            @impl.post_construct
+            def open(self): prepare(self)
 
-    @impl.agent
-    @impl.application_scoped
-    class Sample:
-        is_open = False
+        @impl.agent
+        @impl.application_scoped
+        class Sample:
+            is_open = False
+            @impl.post_construct
+            def open(self): prepare(self)
+            @impl.trigger
+            def start(self, event: Ping): use(self)
 
-        @impl.post_construct
-        def open(self) -> None:
-            opening.set()
-            too_early.linger()
-            self.is_open = True
+        @impl.agent
+        class Other:
+            @impl.trigger
+            def start(self, event: Ping, vault: Vault): use(vault)
 
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace(is_open=self.is_open)
-            opening.set()
-            too_early.linger()
+        def prepare(it): opening.set(); too_early.linger(); it.is_open = True
+        def use(it): trace(is_open=it.is_open); opening.set(); too_early.linger()
+    """
 
-    def fire_during_post_construct() -> None:
-        _wait_for(opening, "the first event reaches the agent")
-        runtime.fire(Ping())
+    def race(*names: str) -> None:
+        trace, opening = Trace(), threading.Event()
 
-    with deployed(Sample) as runtime:
-        in_parallel(partial(runtime.fire, Ping()), fire_during_post_construct)
-    trace.expect(call("start", is_open=True), call("start", is_open=True))
+        def fire_during_post_construct() -> None:
+            _wait_for(opening, "the first event reaches the agent")
+            runtime.fire(Ping())
+
+        with (
+            program(source, trace=trace, opening=opening, too_early=Meeting(2)) as module,
+            deployed(*(getattr(module, it) for it in names)) as runtime,
+        ):
+            in_parallel(partial(runtime.fire, Ping()), fire_during_post_construct)
+        trace.expect(*[call("use", is_open=True)] * 2, about=f"with {' and '.join(names)} deployed")
+
+    race("Sample")
+    race("Other", "Vault")
 
 
-@check("SCO-05", inside=["trigger", "decision", "action", "handler", "outcome"], scope=SCOPES)
-def workflows_meet_and_keep_their_own(inside: str, scope: str) -> None:
-    scoped, everyone = decorator(scope), Meeting(len(_LABELS))
-    seen: dict[str, list[object]] = {}
-    instances: dict[str, list[tuple[object, object]]] = {label: [] for label in _LABELS}
-
-    class Drawer: ...
-
-    @impl.agent
-    @scoped
-    class Sample:
-        def visit(self, phase: str, event: Ping, drawer: Drawer) -> None:
-            instances[event.label].append((self, drawer))
-            if phase == inside:
-                everyone.wait()
-
-        @impl.trigger
-        def start(self, event: Ping, drawer: Drawer) -> Note:
-            self.visit("trigger", event, drawer)
-            return Note(event.label)
-
-        @impl.decision
-        def decide(self, event: Ping, note: Note, drawer: Drawer) -> Note:
-            self.visit("decision", event, drawer)
-            return Note(note.label + event.label)
-
-        @impl.action
-        def act(self, event: Ping, drawer: Drawer) -> None:
-            self.visit("action", event, drawer)
-            raise Trouble(event.label)
-
-        @impl.handle_exception
-        def recover(self, error: Trouble, event: Ping, note: Note, drawer: Drawer) -> None:
-            self.visit("handler", event, drawer)
-            seen.setdefault(event.label, []).extend([str(error), note])
-
-        @impl.outcome
-        def finish(self, event: Ping, note: Note, drawer: Drawer) -> None:
-            self.visit("outcome", event, drawer)
-            seen.setdefault(event.label, []).append(note)
-
-    with deployed(Sample, Drawer) as runtime:
-        in_parallel(*(partial(runtime.fire, Ping(label)) for label in _LABELS))
-    for number, label in enumerate(_LABELS):
-        about = f"what recover and finish got for Ping({label!r}), on thread {number + 1} of 4"
-        expect(seen.get(label), [label, Note(2 * label), Note(2 * label)], about)
-    visits = [visit for label in _LABELS for visit in instances[label]]
-    one_each = " ".join(f"#{number + 1}" for number in range(len(_LABELS)) for _ in range(5))
-    where = "in the five phases of each of four workflows"
-    expect_instances((drawer for _, drawer in visits), one_each, f"the drawer {where}")
-    if scope == WORKFLOW:
-        expect_instances((agent for agent, _ in visits), one_each, f"the agent {where}")
+@case("SCO-05", inside=["trigger", "decision", "action", "handler", "outcome"], scope=SCOPES)
+def workflows_meet_and_keep_their_own(inside: str, scope: Scope) -> WorkflowCase:
+    phases = (
+        trigger(making("Note")),
+        decision("Note", making("Receipt")),
+        action(raising(is_fresh=True)),
+        handler("Trouble", "Note", "Receipt"),
+        outcome("Note", "Receipt"),
+    )
+    phases_that_meet = tuple(
+        having(it, Effect("meet")) if it.kind == inside else it for it in phases
+    )
+    sample = agent(*each(phases_that_meet, "Ledger", records_self=True), scope=scope)
+    return workflow(sample, Bean("Ledger", "workflow"), *pings(*"abcd"), overlap=True)
 
 
 @check(
@@ -213,32 +215,3 @@ def workflow_outlasts_another(other_ends: str, other_began: str) -> None:
     trace.expect("start", call("finish", note=Note("lasting"), is_closed=False))
     drawers = (made.arguments["drawer"] for made in trace.calls)
     expect_instances(drawers, "#1 #1", "the drawer before and after the other workflow ended")
-
-
-@check("SCO-08")
-def overlapping_workflows_each_destroy_their_own() -> None:
-    everyone = Meeting(len(_LABELS))
-    closed: list[str] = []
-
-    class Drawer:
-        owner = ""
-
-        @impl.pre_destroy
-        def close(self) -> None:
-            closed.append(self.owner)
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, drawer: Drawer) -> None:
-            drawer.owner = event.label
-            everyone.wait()
-
-    def times_closed_when_fire_ends(label: str) -> int:
-        runtime.fire(Ping(label))
-        return closed.count(label)
-
-    with deployed(Sample, Drawer) as runtime:
-        counts = in_parallel(*(partial(times_closed_when_fire_ends, label) for label in _LABELS))
-    expect(counts, [1, 1, 1, 1], "how often each thread's drawer was closed when its fire ended")
-    expect([closed.count(label) for label in _LABELS], counts, "the same counts, in the end")

@@ -1,231 +1,192 @@
 """`Valid`, which checks the fields of a pydantic model or dataclass."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from agentic_tck._checking.samples import Note
-from agentic_tck._checking.toolkit import call, check, fire
-from agentic_tck.suites._one_phase import PHASES, POSTPONED, joined
-from agentic_tck.suites._validation import (
+from agentic_tck._cases.workflows.form import (
+    Class,
+    Constant,
+    Constraint,
+    Effect,
+    Event,
+    Field,
+    Kind,
+    Object,
+    Parameter,
+    Slot,
+    WorkflowCase,
+)
+from agentic_tck._cases.workflows.parts import action, optional, trigger, workflow
+from agentic_tck._checking.cases import case
+from agentic_tck.suites.validation._guards import (
     ANNOTATED_TYPES,
     FIELDS,
-    ORDER,
+    KINDS,
+    NOT_BAD,
+    POSITIVE,
+    RECORDS,
+    VALID,
+    VALID_ORDER,
     Boundary,
-    guarding,
-    running,
+    constrained,
+    good_and_bad,
+    guarded,
+    record,
+    with_orders,
 )
 
-MODEL, DATACLASS = "class {}(BaseModel):", "@dataclass\nclass {}:"
-HEADERS = {"model": MODEL, "dataclass": DATACLASS}
-
-VALID_ORDER = "Annotated[Order, impl.Valid]"
-AMOUNT = "amount: Annotated[int, Gt(0)]"
+CHECKING = guarded("action", VALID_ORDER)
+AMOUNT, LINE = Field("amount", POSITIVE), Parameter("Line")
+NONE_INSIDE = {"outside": "plain", "inside": "none-inside"}
 
 
-def declared(header: str, name: str, *fields: str) -> str:
-    return "\n    ".join([header.format(name), *fields])
+def orders(*amounts: Constant, beside: tuple[Slot, ...] = ()) -> tuple[Object, ...]:
+    slots = ((Slot("amount", it), *beside) for it in amounts)
+    return tuple(Object("Order", f"order {at}", it) for at, it in enumerate(slots))
 
 
-def unchecked(cls: Any, **fields: object) -> Any:
-    """An instance that its class has had no chance to refuse."""
-    return getattr(cls, "model_construct", cls)(**fields)
+def holding(outer: str, inner: str, field: Field, *contents: str) -> WorkflowCase:
+    """An order for each of the contents, which name its good and bad lines."""
+    slots = (Slot(field.name, objects=tuple(it.split())) for it in contents)
+    held = (Object("Order", f"order {at}", (it,)) for at, it in enumerate(slots))
+    classes = record(inner, "Line"), record(outer, "Order", field)
+    return with_orders(CHECKING, *classes, objects=(*good_and_bad("Line"), *held))
 
 
-def is_covered(header: str, boundary: Boundary) -> bool:
+def setting(amount: int, label: str = "good") -> Effect:
+    return Effect("change", label=label, slot=Slot("amount", amount))
+
+
+def is_covered(kind: str, it: Boundary) -> bool:
     """Every constraint in its usual home, and the two least alike in the other one as well."""
-    usual = FIELDS if header == MODEL else ANNOTATED_TYPES
-    kinds = ("Gt", "Predicate", "Field(gt", "Field(pattern")
-    return boundary in usual.values() or boundary.constraint.startswith(kinds)
+    limit = it.of.constraints[0]
+    return limit.by_field == (kind == "model") or limit.kind in ("gt", "differs", "pattern")
 
 
-@check("VAL-02", header=HEADERS, boundary=ANNOTATED_TYPES | FIELDS, only=is_covered)
-def both_sides_of_a_constraint(header: str, boundary: Boundary) -> None:
-    # A model's `Field` is written as most people write it, in the place of a default.
-    as_default = header == MODEL and boundary in FIELDS.values()
-    field = f"{boundary.cls} = {boundary.constraint}" if as_default else boundary.annotation
-    with guarding("Order", VALID_ORDER, declared(header, "Order", f"item: {field}")) as guard:
-        order = guard.module.Order
-        guard.expect_arrives(*(unchecked(order, item=item) for item in boundary.valid))
-        guard.expect_violation(*(unchecked(order, item=item) for item in boundary.invalid))
+@case("VAL-02", kind=RECORDS, it=ANNOTATED_TYPES | FIELDS, only=is_covered)
+def both_sides_of_a_constraint(kind: str, it: Boundary) -> list[WorkflowCase]:
+    limit, spellings = it.of.constraints[0], [it.of]
+    if kind == "model" and limit.by_field:  # as most people write it, in the place of a default
+        written = f"{it.of.type} = Field({limit.kind}={limit.limit!r})"
+        spellings.append(replace(it.of, written=written))
+    classes = (record(kind, "Order", Field("amount", each)) for each in spellings)
+    return [with_orders(CHECKING, cls, objects=orders(*it.values)) for cls in classes]
 
 
-@check("VAL-02", phase=PHASES)
-def in_every_kind_of_phase(phase: str) -> None:
-    with guarding("Order", VALID_ORDER, ORDER, phase=phase) as guard:
-        guard.expect_arrives(guard.module.Order(amount=1))
-        guard.expect_violation(guard.module.Order(amount=0))
+@case("VAL-02", kind=KINDS)
+def in_every_kind_of_phase(kind: Kind) -> WorkflowCase:
+    return with_orders(guarded(kind, VALID_ORDER), record("dataclass"))
 
 
-@check(
+@case("VAL-02", style=[*RECORDS, "slotted-dataclass", "postponed-dataclass"])
+def current_values_count(style: str) -> WorkflowCase:
+    before, after = (Field(name, Parameter("int")) for name in ("before", "after"))
+    traits = ("slotted",) * style.startswith("slotted")
+    return workflow(
+        *CHECKING,
+        record(style.rpartition("-")[2], "Order", before, AMOUNT, after, traits=traits),
+        *(Event("Order", "order 0", then=(setting(it, "order 0"),)) for it in (0, 2, 1)),
+        event="Order",
+        objects=orders(1, beside=(Slot("before", 0), Slot("after", 0))),
+        is_postponed=style.startswith("postponed"),
+    )
+
+
+@case("VAL-02", kind=RECORDS)
+def a_change_by_an_earlier_phase_counts(kind: str) -> list[WorkflowCase]:
+    flows = ([trigger(setting(it), first=VALID_ORDER), action(VALID_ORDER)] for it in (2, 0))
+    return [with_orders(it, record(kind), objects=good_and_bad()[:1]) for it in flows]
+
+
+@case("VAL-02", kind=RECORDS, broken={"inherited": (0, 1), "own": (1, 0)})
+def the_fields_of_a_subclass(kind: str, broken: tuple[int, int]) -> WorkflowCase:
+    subclass = Class("RushOrder", ("Order",), fields=(Field("own", POSITIVE),))
+    objects = tuple(
+        Object("RushOrder", label, (Slot("amount", inherited), Slot("own", own)))
+        for label, (inherited, own) in (("good", (1, 1)), ("bad", broken))
+    )
+    return with_orders(CHECKING, record(kind), subclass, objects=objects)
+
+
+@case("VAL-02", kind=RECORDS, spelling=NONE_INSIDE)
+def an_optional_field(kind: str, spelling: Any) -> WorkflowCase:
+    amount = Field("amount", replace(POSITIVE, optional=True, spelling=spelling))
+    return with_orders(CHECKING, record(kind, "Order", amount), objects=orders(1, None, 0))
+
+
+@case("VAL-02")
+def beside_a_field_of_a_plain_class() -> WorkflowCase:
+    order = record("dataclass", "Order", Field("note", Parameter("Note")), AMOUNT)
+    objects = Object("Note", "note"), *orders(1, 0, beside=(Slot("note", objects=("note",)),))
+    return with_orders(CHECKING, order, objects=objects)
+
+
+@case(
     "VAL-02",
-    header=HEADERS
-    | {
-        "slotted-dataclass": "@dataclass(slots=True)\nclass {}:",
-        "pydantic-dataclass": "import pydantic\n@pydantic.dataclasses.dataclass\nclass {}:",
-        "postponed-dataclass": POSTPONED + DATACLASS,
-    },
+    outer=RECORDS,
+    inner=RECORDS,
+    holder={"directly": "itself", "in-a-list": "list", "in-a-dict": "map"},
 )
-def current_values_count(header: str) -> None:
-    order = declared(header, "Order", "before: int", AMOUNT, "after: int")
-    with guarding("Order", VALID_ORDER, order) as guard:
-        event = guard.module.Order(before=0, amount=1, after=0)
-        guard.expect_arrives(event)
-        object.__setattr__(event, "amount", 0)
-        guard.expect_violation(event)
-        object.__setattr__(event, "amount", 2)
-        guard.expect_arrives(event)
+def nested(outer: str, inner: str, holder: Any) -> WorkflowCase:
+    contents = ("good", "bad") if holder == "itself" else ("good good good", "good bad good")
+    return holding(outer, inner, Field("held", LINE, holder), *contents)
 
 
-@check("VAL-02", header=HEADERS)
-def a_change_by_an_earlier_phase_counts(header: str) -> None:
-    agent = """
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, order: Annotated[Order, impl.Valid]) -> None: order.amount -= 1
-            @impl.action
-            def subject(self, order: Annotated[Order, impl.Valid]) -> None: trace()
-    """
-    with running(joined(declared(header, "Order", AMOUNT), agent)) as guard:
-        guard.expect_arrives(guard.module.Order(amount=2))
-        guard.expect_violation(guard.module.Order(amount=1))
+@case("VAL-02", kind=RECORDS, nesting=["optional", "lists-in-a-dict"])
+def nested_less_plainly(kind: str, nesting: str) -> WorkflowCase:
+    if nesting == "optional":
+        return holding(kind, kind, Field("held", optional("Line")), "good", "", "bad")
+    return holding(kind, kind, Field("held", LINE, "lists-in-map"), "good good", "good bad")
 
 
-@check("VAL-02", header=HEADERS)
-def a_field_left_at_its_default_counts(header: str) -> None:
-    with guarding("Order", VALID_ORDER, declared(header, "Order", f"{AMOUNT} = 0")) as guard:
-        guard.expect_arrives(guard.module.Order(amount=1))
-        guard.expect_violation(guard.module.Order())
+@case("VAL-02")
+def an_object_met_twice_hides_no_other() -> WorkflowCase:
+    contents = "good good", "good good bad", "bad good good"
+    return holding("dataclass", "dataclass", Field("held", LINE, "list"), *contents)
 
 
-@check("VAL-02", header=HEADERS, broken=("inherited", "own"))
-def the_fields_of_a_subclass(header: str, broken: str) -> None:
-    base = declared(header, "Order", "inherited: Annotated[int, Gt(0)]")
-    subheader = "class {}:" if header == MODEL else header
-    subclass = declared(subheader, "RushOrder(Order)", "own: Annotated[int, Gt(0)]")
-    with guarding("Order", VALID_ORDER, base, subclass) as guard:
-        fields = {"inherited": 1, "own": 1}
-        guard.expect_arrives(unchecked(guard.module.RushOrder, **fields))
-        guard.expect_violation(unchecked(guard.module.RushOrder, **fields | {broken: 0}))
+@case("VAL-02", kind=RECORDS)
+def a_constraint_on_a_list_field(kind: str) -> WorkflowCase:
+    lines = Field("lines", constrained("Line", Constraint("min_length", 1)), "list")
+    return holding(kind, kind, lines, "good", "", "bad")
 
 
-@check(
+@case("VAL-02", kind=RECORDS)
+def nested_in_its_own_class(kind: str) -> WorkflowCase:
+    objects = tuple(
+        Object(
+            "Order",
+            f"{name} {level}",
+            (
+                Slot("amount", 1 if level else amount),
+                Slot("parts", objects=(f"{name} {level - 1}",) * bool(level)),
+            ),
+        )
+        for name, amount in (("good", 1), ("bad", 0))
+        for level in range(4)
+    )
+    order = record(kind, "Order", AMOUNT, Field("parts", Parameter("Order"), "list"))
+    events = Event("Order", "good 3"), Event("Order", "bad 3")
+    return workflow(*CHECKING, order, *events, event="Order", objects=objects)
+
+
+@case("VAL-02", spelling={f"or-none-{place}": it for place, it in NONE_INSIDE.items()})
+def however_valid_is_spelled(spelling: Any) -> WorkflowCase:
+    parameter = replace(VALID_ORDER, optional=True, spelling=spelling)
+    return with_orders(guarded("action", parameter), record("dataclass"))
+
+
+@case("VAL-02")
+def valid_beside_a_constraint() -> WorkflowCase:
+    objects = *orders(1, 0), Object("Order", "bad", (Slot("amount", 1),))
+    phases = guarded("action", constrained("Order", VALID, NOT_BAD))
+    return with_orders(phases, record("dataclass"), objects=objects)
+
+
+@case(
     "VAL-02",
-    header=HEADERS,
-    field={"outside": "Annotated[int, Gt(0)] | None", "inside": "Annotated[int | None, Gt(0)]"},
+    kind=RECORDS,
+    parameter={"bare": Parameter("Order"), "a-constraint": constrained("Order", NOT_BAD)},
 )
-def an_optional_field(header: str, field: str) -> None:
-    with guarding("Order", VALID_ORDER, declared(header, "Order", f"amount: {field}")) as guard:
-        order = guard.module.Order
-        guard.expect_arrives(unchecked(order, amount=1), unchecked(order, amount=None))
-        guard.expect_violation(unchecked(order, amount=0))
-
-
-@check("VAL-02")
-def beside_a_field_of_a_plain_class() -> None:
-    order = declared(DATACLASS, "Order", "note: Note", AMOUNT)
-    with guarding("Order", VALID_ORDER, order) as guard:
-        guard.expect_arrives(guard.module.Order(Note(), amount=1))
-        guard.expect_violation(guard.module.Order(Note(), amount=0))
-
-
-Nesting = tuple[str, Callable[[Any, Any], object]]
-"""A field's annotation, and how its value holds a valid line and the line under test."""
-
-NESTINGS: dict[str, Nesting] = {
-    "directly": ("Line", lambda good, line: line),
-    "in-a-list": ("list[Line]", lambda good, line: [good, line, good]),
-    "in-a-dict": ("dict[str, Line]", lambda good, line: {"a": good, "b": line, "c": good}),
-}
-
-
-def expect_nested_checked(outer: str, inner: str, nesting: Nesting) -> None:
-    annotation, holding = nesting
-    classes = declared(inner, "Line", AMOUNT), declared(outer, "Order", f"held: {annotation}")
-    with guarding("Order", VALID_ORDER, *classes) as guard:
-        good, also_good, bad = (unchecked(guard.module.Line, amount=n) for n in (1, 2, 0))
-        guard.expect_arrives(unchecked(guard.module.Order, held=holding(good, also_good)))
-        guard.expect_violation(unchecked(guard.module.Order, held=holding(good, bad)))
-
-
-@check("VAL-02", outer=HEADERS, inner=HEADERS, nesting=NESTINGS)
-def nested(outer: str, inner: str, nesting: Nesting) -> None:
-    expect_nested_checked(outer, inner, nesting)
-
-
-@check(
-    "VAL-02",
-    header=HEADERS,
-    nesting={
-        "optional": ("Line | None", lambda good, line: line),
-        "lists-in-a-dict": ("dict[str, list[Line]]", lambda good, line: {"a": [good, line]}),
-    },
-)
-def nested_less_plainly(header: str, nesting: Nesting) -> None:
-    expect_nested_checked(header, header, nesting)
-
-
-@check("VAL-02", header=HEADERS)
-def nested_in_its_own_class(header: str) -> None:
-    order = declared(header, "Order", AMOUNT, 'parts: "list[Order]"')
-    with guarding("Order", VALID_ORDER, order) as guard:
-
-        def four_deep(amount: int) -> object:
-            event = unchecked(guard.module.Order, amount=amount, parts=[])
-            for _ in range(3):
-                event = unchecked(guard.module.Order, amount=1, parts=[event])
-            return event
-
-        guard.expect_arrives(four_deep(1))
-        guard.expect_violation(four_deep(0))
-
-
-@check("VAL-02", header=HEADERS)
-def a_constraint_on_a_list_field(header: str) -> None:
-    line = declared(header, "Line", AMOUNT)
-    order = declared(header, "Order", "lines: Annotated[list[Line], MinLen(1)]")
-    with guarding("Order", VALID_ORDER, line, order) as guard:
-        good, bad = (unchecked(guard.module.Line, amount=amount) for amount in (1, 0))
-        guard.expect_arrives(unchecked(guard.module.Order, lines=[good]))
-        guard.expect_violation(*(unchecked(guard.module.Order, lines=x) for x in ([], [bad])))
-
-
-@check(
-    "VAL-02",
-    annotation={
-        "or-none-outside": f"{VALID_ORDER} | None",
-        "or-none-inside": "Annotated[Order | None, impl.Valid]",
-    },
-)
-def however_valid_is_spelled(annotation: str) -> None:
-    with guarding("Order", annotation, ORDER) as guard:
-        guard.expect_arrives(guard.module.Order(amount=1))
-        guard.expect_violation(guard.module.Order(amount=0))
-
-
-@check("VAL-02")
-def valid_beside_a_constraint() -> None:
-    annotation = "Annotated[Order, impl.Valid, Predicate(lambda order: order.amount < 5)]"
-    with guarding("Order", annotation, ORDER) as guard:
-        guard.expect_arrives(guard.module.Order(amount=1))
-        guard.expect_violation(guard.module.Order(amount=0), guard.module.Order(amount=5))
-
-
-@check("VAL-02")
-def a_default_is_not_checked() -> None:
-    with guarding("Ping", f"{VALID_ORDER} = Order(amount=0)", ORDER) as guard:
-        fire(guard.module.Sample)
-        guard.trace.expect(call("subject", value=guard.module.Order(amount=0)))
-
-
-@check(
-    "VAL-02",
-    header=HEADERS,
-    annotation={
-        "bare": "Order",
-        "a-constraint": "Annotated[Order, Predicate(bool)]",
-    },
-)
-def not_checked_without_valid(header: str, annotation: str) -> None:
-    with guarding("Order", annotation, declared(header, "Order", AMOUNT)) as guard:
-        guard.expect_arrives(unchecked(guard.module.Order, amount=0))
+def not_checked_without_valid(kind: str, parameter: Parameter) -> WorkflowCase:
+    return with_orders(guarded("action", parameter), record(kind), objects=orders(0))

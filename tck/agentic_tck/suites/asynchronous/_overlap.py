@@ -52,12 +52,12 @@ class Hold:
     """Keeps a phase awaiting while the check does something else."""
 
     def __init__(self) -> None:
-        self._reached = Signal("the workflow reaches `hold.wait()`")
+        self.reached = Signal("the workflow reaches `hold.wait()`")
         self._released = Signal("`hold.wait()` is released or cancelled")
         self.cancellations = 0
 
     async def wait(self) -> None:
-        self._reached.set()
+        self.reached.set()
         try:
             await self._released.wait()
         except asyncio.CancelledError:
@@ -67,7 +67,7 @@ class Hold:
     async def start(self, firing: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """Run `firing` as a task, until it is held."""
         task = asyncio.ensure_future(firing)
-        await self._reached.wait(task)
+        await self.reached.wait(task)
         return task
 
     def release(self) -> None:

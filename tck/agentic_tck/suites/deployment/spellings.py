@@ -1,0 +1,111 @@
+"""Signatures and decorators that only Python source can spell."""
+
+from agentic_tck._checking.toolkit import Trace, check, expect, fire, program
+from agentic_tck.suites.deployment._twins import KINDS, refusals
+
+WITH_AN_ACTION = """
+    import decimal
+
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping) -> None: trace()
+        @impl.action
+        def act(self, {}) -> None: ...
+"""
+WITH_MORE_ARGUMENTS = """
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping, {trigger}): trace(more=dict(locals()))
+        @impl.decision
+        def decide(self, event: Ping, {decision}): trace(more=dict(locals())); return True
+        @impl.action
+        def act(self, {action}): trace(more=dict(locals())); raise Trouble()
+        @impl.handle_exception
+        def recover(self, error: Trouble, {handler}): trace(more=dict(locals()))
+        @impl.outcome
+        def finish(self, event: Ping, {outcome}): trace(more=dict(locals()))
+"""
+
+
+@check("DEP-05", second={"same-class": "Ping"}, fallback={"default": " = None"})
+def a_second_event(second: str, fallback: str) -> None:
+    source = """
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping, second: {}) -> None: trace()
+    """
+    refusals(source, second + fallback, second)
+
+
+@check("DEP-07")
+def a_default_is_no_exception_class() -> None:
+    source = WITH_AN_ACTION.replace("impl.action", "impl.handle_exception")
+    refusals(source, "error: Trouble", "error=Trouble()")
+
+
+@check(
+    "DEP-08",
+    scopes={"workflow": ("workflow", "application"), "application": ("application", "workflow")},
+    between={"agent-between": "@impl.agent"},
+)
+def an_agent_with_both_scopes(scopes: tuple[str, str], between: str) -> None:
+    source = f"""
+        @impl.{scopes[0]}_scoped
+        {between}
+        {{}}
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping) -> None: trace()
+    """
+    refusals(source, "", f"@impl.{scopes[1]}_scoped")
+
+
+@check("DEP-11", name={"action": "event"})
+def a_name_is_no_annotation(name: str) -> None:
+    refusals(WITH_AN_ACTION, f"{name}: Ping", name)
+
+
+@check("DEP-11")
+def a_keyword_only_parameter_with_no_annotation() -> None:
+    # The twin does without it, since resolving keyword-only parameters is a SHOULD.
+    refusals(WITH_AN_ACTION, "event: Ping", "event: Ping, *, extra")
+
+
+@check("DEP-11")
+def an_undefined_attribute() -> None:
+    refusals(WITH_AN_ACTION, 'amount: "decimal.Decimal" = None', 'amount: "decimal.Missing" = None')
+
+
+@check("DEP-11")
+def a_name_for_type_checkers_only() -> None:
+    imports = """
+    from __future__ import annotations
+    from typing import TYPE_CHECKING
+
+    if {}TYPE_CHECKING:
+        from decimal import Decimal
+    """
+    refusals(imports + WITH_AN_ACTION.format("amount: Decimal | None"), "not ", "")
+
+
+def expect_nothing_more_given(kind: str, parameters: str) -> None:
+    trace, signatures = Trace(), dict[str, str].fromkeys(KINDS, "") | {kind: parameters}
+    with program(WITH_MORE_ARGUMENTS.format_map(signatures), trace=trace) as module:
+        fire(module.Sample)
+    trace.expect("start", "decide", "act", "recover", "finish")
+    name = dict(zip(KINDS, ("start", "decide", "act", "finish", "recover"), strict=True))[kind]
+    given = trace.only(name, "more")
+    expect((given["args"], given["kwargs"]), ((), {}), about=f"*args and **kwargs of {name}()")
+
+
+@check("DEP-11", kind=KINDS)
+def args_and_kwargs_are_ignored(kind: str) -> None:
+    expect_nothing_more_given(kind, "*args, **kwargs")
+
+
+@check("DEP-11", annotation={"with-a-source": "Ping", "with-no-source": "Pong"})
+def annotated_args_and_kwargs_are_ignored(annotation: str) -> None:
+    expect_nothing_more_given("action", f"*args: {annotation}, **kwargs: {annotation}")

@@ -1,0 +1,95 @@
+"""Events, beans, defaults and parameter names that no case can state."""
+
+from agentic_tck._cases.workflows.parts import LATER_KINDS
+from agentic_tck._checking.oddities import ODD_TRAITS, odd
+from agentic_tck._checking.samples import DeepTrouble, Note, Ping, Receipt, Trouble
+from agentic_tck._checking.toolkit import (
+    InstanceOf,
+    RecordingModel,
+    check,
+    deployed,
+    fire,
+    impl,
+    raises,
+)
+from agentic_tck.suites.resolution._sources import expect_given
+
+
+def _expect_in(kind: str, wanted: str, value: object, source: str) -> None:
+    parameters = "error: Trouble, " * (kind == "handler") + f"value: {wanted}"
+    offered = {"event" if source == "event" else "made": value}
+    expect_given(parameters, {"value": value}, kind=kind, **offered)
+
+
+@check("RES-01", kind=LATER_KINDS)
+def the_event_wins_over_the_facade(kind: str) -> None:
+    with deployed(model=RecordingModel()) as other:
+        _expect_in(kind, "impl.LargeLanguageModel", other.llm, "event")
+
+
+@check("RES-07", source=["event", "state"], kind=LATER_KINDS)
+def an_earlier_source_wins_over_events(source: str, kind: str) -> None:
+    kept: list[object] = []
+
+    @impl.agent
+    class Other:
+        @impl.trigger
+        def start(self, event: Ping, events: impl.Events) -> None:
+            kept.append(events)
+
+    fire(Other)
+    _expect_in(kind, "impl.Events", kept[0], source)
+
+
+@check("RES-13", pair=["state-over-facade"])
+def a_union_keeps_the_order_of_sources(pair: str) -> None:
+    for wanted in "Note | impl.LargeLanguageModel", "impl.LargeLanguageModel | Note":
+        _expect_in("outcome", wanted, Note("made"), "state")
+
+
+@check("RES-06", rival={"default": Trouble("the default")})
+def the_first_parameter_of_a_handler_gets_the_exception(rival: Trouble) -> None:
+    error = DeepTrouble("raised")
+    expect_given("it: Trouble = rival", {"it": error}, kind="handler", error=error, rival=rival)
+
+
+@check("RES-07", bean={"text": "a setting"})
+def any_instance_can_be_a_bean(bean: str) -> None:
+    expect_given("value: str", {"value": bean}, bean)
+
+
+@check("RES-07", base={"dict": dict, "list": list})
+def a_bean_class_may_derive_from_a_built_in(base: type) -> None:
+    shelf = type("Shelf", (base,), {})
+    expect_given("value: Shelf", {"value": InstanceOf(shelf)}, shelf, Shelf=shelf)
+
+
+@check("RES-08")
+def names_play_no_part() -> None:
+    event, made, bean = Ping("fired"), Note("made"), Receipt("bean")
+    expected: dict[str, object] = {"event": made, "llm": bean, "note": event, "name": made}
+    expected |= {"cls": bean, "events": made, "error": event, "args": bean, "kwargs": made}
+    parameters = ", ".join(f"{name}: {type(it).__name__}" for name, it in expected.items())
+    expect_given(parameters, expected, bean, event=event, made=made)
+
+
+@check("RES-09", defaults={"none": [None], "falsy": [odd(Note, "empty")(), 0, "", [], False]})
+def a_falsy_default_is_a_default(defaults: list[object]) -> None:
+    for it in defaults:
+        expect_given("plain: Note = it, both: Note | None = it", {"plain": it, "both": it}, it=it)
+
+
+@check("RES-09", parameter={"annotated": "value: Note = default", "bare": "value=default"})
+def a_default_may_equal_everything(parameter: str) -> None:
+    for default in (odd(object, trait)() for trait in ODD_TRAITS):
+        expect_given(parameter, {"value": default}, default=default)
+
+
+_NOTE = Note("made")
+
+
+@check("RES-10", holder={"tuple": (_NOTE,), "list": [_NOTE], "dict": {"value": _NOTE}})
+def an_item_inside_a_result_is_no_source(holder: object) -> None:
+    expect_given("value: Note", {"value": _NOTE}, made=_NOTE)
+    with raises(impl.ResolutionException):
+        expect_given("value: Note", {}, made=holder)

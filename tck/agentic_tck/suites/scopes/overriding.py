@@ -1,0 +1,46 @@
+"""A lifecycle callback that a subclass keeps, removes, replaces or adds to."""
+
+from agentic_tck._checking.toolkit import check, fire, program
+from agentic_tck.suites.scopes._helpers import expect_in_any_order
+
+_SUBCLASSES = {
+    "inherited": ("pass", ["Base.callback"]),
+    "removed": ('def callback(self): ran("Drawer.callback")', []),
+    "replaced": ('@callback\ndef callback(self): ran("Drawer.callback")', ["Drawer.callback"]),
+    "added": ('@callback\ndef _more(self): ran("Drawer._more")', ["Base.callback", "Drawer._more"]),
+}
+
+
+@check("SCO-07", needs="lifecycle", callback=["post_construct", "pre_destroy"], case=_SUBCLASSES)
+def callback_of_a_base_class(callback: str, case: tuple[str, list[str]]) -> None:
+    ran: list[str] = []
+    body, expected = case
+    body = body.replace("@callback", f"@impl.{callback}").replace("\n", "\n            ")
+    source = f"""
+        class Base:
+            @impl.{callback}
+            def callback(self): ran("Base.callback")
+
+        class Drawer(Base):
+            {body}
+
+        class Deep(Drawer): ...
+
+        class Mixin:
+            @impl.{callback}
+            def callback(self): ran("Mixin.callback")
+
+        @impl.agent
+        class Sample(Mixin):
+            @impl.trigger
+            def start(self, event: Ping, bean: Base) -> None: ...
+    """
+    with program(source, ran=ran.append) as module:
+        # The base comes first and last, so that neither class's callbacks can stick to the other.
+        for name in ("Base", "Drawer", "Deep", "Base"):
+            ran.clear()
+            fire(module.Sample, getattr(module, name))
+            own = ["Base.callback"] if name == "Base" else expected
+            expect_in_any_order(
+                ran, ["Mixin.callback", *own], f"the callbacks with the bean {name}"
+            )
