@@ -35,7 +35,9 @@ class Wanted:
         """Whether a `cls` from a phase that declares this return type is of no use (RES-14)."""
         offered = [t for t in alternatives(declared) if _is_subclass(cls, _class_of(t))]
         asked = [t for t in self.types if _is_subclass(cls, _class_of(t))]
-        return bool(offered and asked) and all(_unrelated(a, b) for a in asked for b in offered)
+        return bool(offered and asked) and all(
+            _hold_other_things(a, b) for a in asked for b in offered
+        )
 
 
 def wanted_by(parameter: Declared) -> Wanted:
@@ -95,13 +97,16 @@ def _checkable(cls: type) -> type:
 
 
 def _unrelated(asked: Any, offered: Any) -> bool:
-    if is_typeddict(asked) and is_typeddict(offered):
-        return not asked.__required_keys__ <= offered.__required_keys__
     one, other = _class_of(asked), _class_of(offered)
     if not (isinstance(one, type) and isinstance(other, type)):
         return False
-    if not (_is_subclass(one, other) or _is_subclass(other, one) or _is_protocol(one)):
-        return True
+    is_kin = _is_subclass(one, other) or _is_subclass(other, one) or _is_protocol(one)
+    return not is_kin or _hold_other_things(asked, offered)
+
+
+def _hold_other_things(asked: Any, offered: Any) -> bool:
+    if is_typeddict(asked) and is_typeddict(offered):
+        return not asked.__required_keys__ <= offered.__required_keys__
     return len(get_args(asked)) == len(get_args(offered)) and any(
         all(_unrelated(a, b) for a in alternatives(left) for b in alternatives(right))
         for left, right in zip(get_args(asked), get_args(offered), strict=True)
