@@ -1,6 +1,7 @@
 """What must hold of a case before it runs: it is a program, within the sizes and the binding."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from agentic_tck._cases import sizes
 from agentic_tck._cases.family import require
@@ -23,6 +24,7 @@ from agentic_tck._cases.workflows.trace import FLOATING
 from agentic_tck._cases.workflows.world import LITERALS, SHAPES, World, literal
 
 _OUTSIDE = ("query", "kept-query", "change", "collect", "close")
+_DECORATORS = {"trigger", *STEPS, "outcome", "handle_exception", "observes", "priority"}
 _RESERVED = {*FLOATING, "returned", "raised", "fired", "caught", "reply", "intercepted"}
 
 
@@ -163,6 +165,7 @@ class _Validity:
         elif bean.type != FACADE:
             require(bean.type == "dict" or bean.type not in SHAPES, "it may be taken for more")
             require(not cls or len(cls.declares) < 2, "a decorator may refuse it")
+            require(not self.world.has_trait(bean.type, "fleeting"), "it is not of its exact class")
             self._makes(bean.type, bean.label)
 
     def _agent(self, agent: Agent) -> None:
@@ -173,6 +176,10 @@ class _Validity:
         require(self.world.knows(agent.event), "an event of no class")
         for kinds in (STEPS, ("handler",)):
             require(sum(it.kind in kinds for it in agent.phases) <= sizes.STEPS, "too many phases")
+        for phase, following in pairwise(agent.phases):
+            hides = phase.method_name in _DECORATORS
+            require(not hides or following.method_name in _DECORATORS, "it hides a decorator")
+            require(not hides or following.kind == "plain", "it hides a decorator")
         for phase in agent.phases:
             self._phase(phase, agent.first_of(phase))
 

@@ -111,6 +111,7 @@ def twins(case: Case, random: Random, size: int) -> Case:
 def fleeting(case: Case, random: Random, size: int) -> Case:
     """Each object has a class of its own. Those of an idle event come between the others."""
     made, idle = set(edit.made_types(case)) - edit.records(case), Class(unused(case, "Idle"))
+    made -= {name for bean in case.beans for name in edit.lineage(case, bean.type)}
     require(not case.overlap and len(case.events) < 8, "it would take long")
     case = edit.with_fresh_errors(edit.repeated(edit.adding(case, classes=[idle]), 2))
     events = (

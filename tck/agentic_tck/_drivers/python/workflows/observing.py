@@ -77,7 +77,7 @@ class _Notes:
         self._case, self._serials, self._lock = case, count(1), threading.RLock()
         self._known: dict[int, _Known] = {}
         self._globals: dict[str, Any] = {}
-        self._declared = {it.name for it in (*case.classes, *case.agents)}
+        self._declared = {"Value", *(it.name for it in (*case.classes, *case.agents))}
         self._names: dict[int, str] = {}
 
     def read_names_from(self, names: dict[str, Any]) -> None:
@@ -113,9 +113,9 @@ class _Notes:
 
     def survivors(self) -> list[object]:
         """The objects seen so far that something still holds."""
-        for key, known in list(self._known.items()):
-            if isinstance(known.value(), BaseException):
-                del self._known[key]  # or its traceback would keep the workflow
+        self._known = {  # an exception's traceback would keep its workflow
+            key: it for key, it in self._known.items() if not isinstance(it.value(), BaseException)
+        }
         for generation, pause in _COLLECTIONS:
             if not any(map(self._may_be_a_leak, self._known.values())):
                 break
