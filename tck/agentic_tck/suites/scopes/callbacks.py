@@ -24,7 +24,7 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
-from agentic_tck.suites.scopes._endings import (
+from agentic_tck.suites._endings import (
     ALL_ENDINGS,
     MAIN_ENDINGS,
     TWICE,

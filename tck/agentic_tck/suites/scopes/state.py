@@ -31,7 +31,7 @@ from agentic_tck._cases.workflows.parts import (
 from agentic_tck._checking.cases import case
 from agentic_tck._checking.samples import Note, Ping
 from agentic_tck._checking.toolkit import Trace, call, check, deployed, impl
-from agentic_tck.suites.scopes._endings import MAIN_ENDINGS, TWICE, Phases, case_by_ending, each
+from agentic_tck.suites._endings import MAIN_ENDINGS, TWICE, Phases, case_by_ending, each
 from agentic_tck.suites.scopes._helpers import SCOPES, decorator, expect_instances
 
 _KEEPS = Effect("keep-facade"), Effect("keep-events"), Effect("keep-context")

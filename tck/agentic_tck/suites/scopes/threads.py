@@ -33,7 +33,7 @@ from agentic_tck._checking.toolkit import (
     in_parallel,
     program,
 )
-from agentic_tck.suites.scopes._endings import each
+from agentic_tck.suites._endings import each
 from agentic_tck.suites.scopes._helpers import SCOPES, expect_instances
 
 _ALL_THE_SAME = " ".join(["#1"] * (1 + sizes.WORKFLOWS))
