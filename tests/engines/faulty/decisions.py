@@ -178,7 +178,7 @@ class StopSkipsOnlyToNextDecision(Engine):
             del workflow.pending[0]
 
 
-@fault("DEC-09")
+@fault("DEC-09", shows_as="Stop")
 class StopReachesCatchAllHandler(Engine):
     """Signals a stop by an exception, which a handler for Exception receives."""
 

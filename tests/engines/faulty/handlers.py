@@ -59,6 +59,38 @@ class RunsEveryMatchingHandler(Engine):
         workflow.pending[:0] = [Call(handler, error) for handler in wider]
 
 
+@fault("EXC-02")
+class CachesHandlerByExceptionName(Engine):
+    """Remembers an agent's handler by the name of the exception's class."""
+
+    def choose_handler(self, workflow, error):
+        known = vars(workflow.definition).setdefault("handler_by_name", {})
+        return known.setdefault(type(error).__name__, super().choose_handler(workflow, error))
+
+    @staticmethod
+    def witness(impl):
+        ran = []
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: type):
+                raise event
+
+            @impl.handle_exception
+            def narrow(self, error: KeyError):
+                ran.append("narrow")
+
+            @impl.handle_exception
+            def wide(self, error: Exception):
+                ran.append("wide")
+
+        with impl.deploy(Sample) as runtime:
+            for base in Exception, KeyError:
+                runtime.fire(type("Failure", (base,), {}))
+        assert ran == ["wide", "narrow"]
+
+
 @fault("EXC-03")
 class JumpsToOutcomeAfterHandler(Engine):
     """Skips the remaining steps once a handler has returned."""
@@ -263,7 +295,7 @@ class RefusedQuerySkipsHandlers(Engine):
         return super().is_catchable(error) and not isinstance(error, self.RefusedQuery)
 
 
-@fault("EXC-10")
+@fault("EXC-10", shows_as=OSError)
 class ModelFailureDispatchedByCause(Engine):
     """Dispatches the model's own exception in place of the LLMException."""
 
