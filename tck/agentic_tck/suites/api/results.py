@@ -3,15 +3,7 @@
 from contextlib import suppress
 
 from agentic_tck._checking.samples import Note
-from agentic_tck._checking.toolkit import (
-    check,
-    describe,
-    expect,
-    impl,
-    program,
-    raises,
-    show,
-)
+from agentic_tck._checking.toolkit import check, describe, expect, impl, program, raises, show
 
 
 @check(
@@ -65,23 +57,9 @@ def results_compare_by_their_fields(case: tuple[str, str, bool]) -> None:
 
 @check("API-02")
 def result_holds_odd_details() -> None:
-    """Many are falsy, or equal to an earlier one, or look like the fields themselves."""
-    odd: list[object] = [
-        None,
-        False,
-        0,
-        0.0,
-        "",
-        (),
-        [],
-        {},
-        1,
-        True,
-        1.0,
-        [],
-        (False, None),
-        impl.Result(False),
-    ]
+    falsy: list[object] = [None, False, 0, 0.0, "", (), [], {}]
+    like_the_fields = (False, None), impl.Result(False)
+    odd = *falsy, 1, True, 1.0, list[object](), *like_the_fields  # many equal an earlier one
     made = [(success, it, impl.Result(success, it)) for success in (True, False) for it in odd]
     for success, details, result in made:
         show(f"Result({success}, {describe(details)})")

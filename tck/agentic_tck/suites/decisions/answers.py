@@ -1,7 +1,7 @@
 """What a decision's return value does."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from agentic_tck._cases.workflows.form import Class, Ending, Kind, Parameter, Phase, WorkflowCase
 from agentic_tck._cases.workflows.parts import (
@@ -25,7 +25,7 @@ from agentic_tck._cases.workflows.parts import (
     type_of,
     workflow,
 )
-from agentic_tck._checking.cases import Cases, case
+from agentic_tck._checking.cases import Cases, case, store
 
 BOOL, RESULT, MAYBE = Parameter("bool"), Parameter("Result"), optional("Note")
 PLACES = {"first": 0, "middle": 1, "last": 2}
@@ -46,65 +46,53 @@ def _around(step: Phase, place: int, *wanted: str, assumes: tuple[str, ...] = ()
     return reaching(*steps, outcome(*wanted), *classes, assumes=assumes)
 
 
-def _once_unless(usual: object) -> Callable[..., bool]:
-    """Only the usual declaration is tried at every place."""
-    return lambda declared, place: declared == usual or place == MIDDLE
+def _store_answers(check: str, everywhere: dict[str, Phase], once: dict[str, Phase]) -> None:
+    """A check for each decision: at every place, or only in the middle."""
+    for label, step in (everywhere | once).items():
+        for where in PLACES if label in everywhere else ["middle"]:
+            make = partial(_around, step, PLACES[where])
+            store(f"{check}[{label},{where}]", check.partition("/")[0], make)
 
 
-@case(
-    "DEC-01", declared={"declared": BOOL, "undeclared": None}, place=PLACES, only=_once_unless(BOOL)
+def _declaring(answer: Ending, **declared: Parameter | None) -> dict[str, Phase]:
+    return {label: decision(answer, returns=it) for label, it in declared.items()}
+
+
+_store_answers(
+    "DEC-01/true_proceeds", {"declared": decision(returns=BOOL)}, {"undeclared": decision()}
 )
-def true_proceeds(declared: Parameter | None, place: int) -> WorkflowCase:
-    return _around(decision(returning(True), returns=declared), place)
-
-
-@case("DEC-01")
-def true_proceeds_to_another_decision() -> WorkflowCase:
-    return reaching(decision(name="screen"), decision(returning(True)), action(), outcome())
-
-
-@case(
-    "DEC-02",
-    declared={"declared": BOOL, "undeclared": None, "object": Parameter("object")},
-    place=PLACES,
-    only=_once_unless(BOOL),
+_store_answers(
+    "DEC-02/false_stops",
+    {"declared": STOPS["false"]},
+    _declaring(returning(False), undeclared=None, object=Parameter("object")),
 )
-def false_stops(declared: Parameter | None, place: int) -> WorkflowCase:
-    return _around(decision(returning(False), returns=declared), place)
+_store_answers(
+    "DEC-03/a_successful_result_proceeds",
+    {
+        "no-details": decision(returning(success=True), returns=RESULT),
+        "details": decision(making("Note", success=True), returns=RESULT),
+        "false-details": decision(returning(False, success=True), returns=RESULT),
+    },
+    {"undeclared": decision(returning(success=True))},
+)
+_store_answers(
+    "DEC-04/a_failed_result_stops",
+    {
+        "no-details": STOPS["failed-result"],
+        "details": decision(making("Note", success=False), returns=RESULT),
+    },
+    {"undeclared": decision(returning(True, success=False))},
+)
+_store_answers(
+    "DEC-07/none_stops",
+    {"optional": STOPS["none"]},
+    _declaring(returning(None), undeclared=None, bool=BOOL, result=RESULT),
+)
 
 
 @case("DEC-02")
 def false_stops_at_a_later_decision() -> WorkflowCase:
     return reaching(decision(name="screen"), STOPS["false"], action(), outcome())
-
-
-@case(
-    "DEC-03",
-    step={
-        "no-details": decision(returning(success=True), returns=RESULT),
-        "details": decision(making("Note", success=True), returns=RESULT),
-        "false-details": decision(returning(False, success=True), returns=RESULT),
-        "undeclared": decision(returning(success=True)),
-    },
-    place=PLACES,
-    only=lambda step, place: step.returns or place == MIDDLE,
-)
-def a_successful_result_proceeds(step: Phase, place: int) -> WorkflowCase:
-    return _around(step, place)
-
-
-@case(
-    "DEC-04",
-    step={
-        "no-details": STOPS["failed-result"],
-        "details": decision(making("Note", success=False), returns=RESULT),
-        "undeclared": decision(returning(True, success=False)),
-    },
-    place=PLACES,
-    only=lambda step, place: step.returns or place == MIDDLE,
-)
-def a_failed_result_stops(step: Phase, place: int) -> WorkflowCase:
-    return _around(step, place)
 
 
 @case("DEC-05", details={"object": making("Note"), **FALSY, "false": returning(False)})
@@ -142,12 +130,6 @@ def any_other_object_proceeds_and_enters_the_state(made: Ending, place: int) -> 
     return _around(producing("decision", made), place, type_of(made))
 
 
-@case("DEC-06")
-def the_object_of_every_decision_is_kept() -> WorkflowCase:
-    steps = producing("decision"), producing("decision", "Receipt")
-    return reaching(*steps, outcome("Note", "Receipt"))
-
-
 @case(
     "DEC-06",
     declared={
@@ -158,16 +140,6 @@ def the_object_of_every_decision_is_kept() -> WorkflowCase:
 )
 def an_object_enters_under_its_own_class_whatever_is_declared(declared: Parameter | None) -> Cases:
     return reaching(decision(making("UrgentNote"), returns=declared), action("UrgentNote", "Note"))
-
-
-@case(
-    "DEC-07",
-    declared={"optional": MAYBE, "undeclared": None, "bool": BOOL, "result": RESULT},
-    place=PLACES,
-    only=_once_unless(MAYBE),
-)
-def none_stops(declared: Parameter | None, place: int) -> WorkflowCase:
-    return _around(decision(returning(None), returns=declared), place)
 
 
 @case("DEC-08", made={**FALSY, "look-alike": making(_LOOK_ALIKE.name)}, place=PLACES)

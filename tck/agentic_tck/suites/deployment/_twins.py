@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from agentic_tck._cases.workflows.form import Agent, Bean, Class, Event, Kind, Phase, WorkflowCase
-from agentic_tck._cases.workflows.parts import Part, agent, phase, raising, trigger, workflow
+from agentic_tck._cases.workflows.form import Agent, Bean, Class, Event, Phase, WorkflowCase
+from agentic_tck._cases.workflows.parts import agent, trigger, workflow
 from agentic_tck._checking.toolkit import Trace, deployed, fire, impl, program, raises
+from agentic_tck.suites._heirs import heir
 
 Piece = Phase | Agent | Class | Bean | Event
 Twins = list[WorkflowCase]
 Spelling = Literal["plain", "quoted", "annotated"]
 
-KINDS: tuple[Kind, ...] = ("trigger", "decision", "action", "outcome", "handler")
 IS_AGENT = {"plain-base": False, "agent-base": True}
-ON_TWO_RUNTIMES = (Event("Ping", "first"), Event("Ping", "second", runtime=1))
 LEDGERS = (Class("Book"), Class("Ledger", ("Book",)))
 LEDGER_BEANS = {
     "class": Bean("Ledger", "workflow"),
@@ -31,22 +30,6 @@ def twins(
 ) -> Twins:
     owns = (it if isinstance(it, Sequence) else [it] for it in (valid, flawed))
     return [workflow(*shared, *own, **more) for own in owns]
-
-
-def reaching(kind: Kind, *parts: Part, **more: Any) -> list[Phase]:
-    """The fewest phases with which one of this kind runs."""
-    if kind == "handler":
-        return [trigger(raising()), phase(kind, "subject", *parts, handles="Trouble", **more)]
-    return [*[trigger()] * (kind != "trigger"), phase(kind, "subject", *parts, **more)]
-
-
-def base(*phases: Phase, name: str = "Base", is_agent: bool = False, **more: Any) -> Agent:
-    """It is not deployed itself."""
-    return agent(*phases, name=name, is_agent=is_agent, runtimes=() if is_agent else None, **more)
-
-
-def heir(*phases: Phase, **more: Any) -> Agent:
-    return agent(*phases, bases=("Base",), **more)
 
 
 def however_deployed(circumstance: str, valid: Agent, flawed: Agent) -> Twins:

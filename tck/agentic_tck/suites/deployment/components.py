@@ -25,15 +25,13 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
+from agentic_tck.suites._heirs import ON_TWO_RUNTIMES, base, heir
 from agentic_tck.suites.deployment._twins import (
     IS_AGENT,
     LEDGER_BEANS,
     LEDGERS,
-    ON_TWO_RUNTIMES,
     Piece,
     Twins,
-    base,
-    heir,
     however_deployed,
     twins,
 )

@@ -10,10 +10,8 @@ GUARD = """
 @impl.agent(name="unrelated")
 class RefundGuard:
     @impl.trigger
-    def start(self, event: Ping) -> None: trace()
+    def start(self, event: Ping) -> None: trace.add("start")
 """
-Flaw = tuple[str, str, str]
-"""Source, and what its `{}` holds when it is valid and when it is flawed."""
 
 
 def expect_named(errors: list[Exception], *names: str) -> None:
@@ -25,42 +23,21 @@ def expect_named(errors: list[Exception], *names: str) -> None:
 # A method that is named `weigh_claim` is the one at fault.
 @check(
     "DEP-16",
-    flaw={
-        "two-triggers": ("{}\ndef restart(self, event: Pong): ...", "", "@impl.trigger"),
-        "two-outcomes": (
-            "@impl.outcome\ndef a(self): ...\n{}\ndef b(self): ...",
-            "",
-            "@impl.outcome",
-        ),
-        "two-phase-decorators": (
-            "{}\n@impl.action\ndef weigh_claim(self): ...",
-            "",
-            "@impl.decision",
-        ),
-        "partly-ordered": (
-            "@impl.action{}\ndef a(self): ...\n@impl.action\ndef b(self): ...",
-            "",
-            "(order=1)",
-        ),
-        "return-annotation": ("@impl.outcome\ndef weigh_claim(self){}: ...", "", " -> Note"),
-        "no-exception-parameter": (
-            "@impl.handle_exception\ndef weigh_claim(self{}): ...",
-            ", error: Trouble",
-            "",
-        ),
-        "not-an-exception-class": (
-            "@impl.handle_exception\ndef weigh_claim(self, error: {}): ...",
-            "Trouble",
-            "Note",
-        ),
-        "needy-constructor": ("def __init__(self{}): ...", "", ", note: Note"),
-        "no-annotation": ("@impl.action\ndef weigh_claim(self{}): ...", "", ", extra"),
-        "undefined-name": ('@impl.action\ndef weigh_claim(self, it: "{}"): ...', "Ping", "Missing"),
+    members={
+        "two-triggers": "@impl.trigger\ndef restart(self, event: Pong): ...",
+        "two-outcomes": "@impl.outcome\ndef a(self): ...\n@impl.outcome\ndef b(self): ...",
+        "two-phase-decorators": "@impl.decision\n@impl.action\ndef weigh_claim(self): ...",
+        "partly-ordered": "@impl.action(order=1)\ndef a(self): ...\n@impl.action\ndef b(self): ...",
+        "return-annotation": "@impl.outcome\ndef weigh_claim(self) -> Note: ...",
+        "no-exception-parameter": "@impl.handle_exception\ndef weigh_claim(self): ...",
+        "not-an-exception-class": "@impl.handle_exception\ndef weigh_claim(self, error: Note): ...",
+        "needy-constructor": "def __init__(self, note: Note): ...",
+        "no-annotation": "@impl.action\ndef weigh_claim(self, extra): ...",
+        "undefined-name": '@impl.action\ndef weigh_claim(self, it: "Missing"): ...',
     },
 )
-def names_the_culprit(flaw: Flaw) -> None:
-    members, valid, flawed = flaw
-    errors = refusals(GUARD + indent(members, "    "), valid, flawed, "RefundGuard")
+def names_the_culprit(members: str) -> None:
+    errors = refusals(GUARD + "{}", "", indent(members, "    "), "RefundGuard")
     expect_named(errors, "RefundGuard", *["weigh_claim"] * ("weigh_claim" in members))
 
 
@@ -82,35 +59,23 @@ def names_the_culprit_if_it_refuses(member: str) -> None:
 
 @check("DEP-16", flawed={"no-event": "", "second-event": "event: Ping, second: Pong"})
 def names_the_trigger(flawed: str) -> None:
-    source = """
-        @impl.agent(name="unrelated")
-        class RefundGuard:
-            @impl.trigger
-            def weigh_claim(self, {}) -> None: trace.add("start")
-    """
+    source = GUARD.replace("start(self, event: Ping)", "weigh_claim(self, {})")
     errors = refusals(source, "event: Ping", flawed, "RefundGuard")
     expect_named(errors, "RefundGuard", "weigh_claim")
 
 
 @check(
     "DEP-16",
-    flaw={
-        "no-trigger": ("{}\nclass CashLedger: ...", "", "@impl.agent"),
-        "both-scopes": (
-            "{}\n@impl.workflow_scoped\nclass CashLedger: ...",
-            "",
-            "@impl.application_scoped",
-        ),
-        "needy-bean": ("class CashLedger:\n    def __init__(self{}): ...", "", ", note: Note"),
-        "cycle": ("class CashLedger:\n    def __init__(self{}): ...", "", ', other: "CashLedger"'),
+    ledger={
+        "no-trigger": "@impl.agent\nclass CashLedger: ...",
+        "both-scopes": "@impl.application_scoped\n@impl.workflow_scoped\nclass CashLedger: ...",
+        "needy-bean": "class CashLedger:\n    def __init__(self, note: Note): ...",
+        "cycle": 'class CashLedger:\n    def __init__(self, other: "CashLedger"): ...',
     },
 )
-def names_the_class_beside_a_valid_agent(flaw: Flaw) -> None:
-    ledger, valid, flawed = flaw
+def names_the_class_beside_a_valid_agent(ledger: str) -> None:
     for count in (0, sizes.CLASSES - 2):
-        others = [f"Bean{number}" for number in range(count)]
-        source = (
-            f'for it in range({count}): globals()["Bean%d" % it] = type("Bean%d" % it, (), dict())'
-        )
-        names = ("RefundGuard", *others, "CashLedger")
-        expect_named(refusals(source + GUARD + ledger, valid, flawed, *names), "CashLedger")
+        beans = f'for it in range({count}): globals()["B%d" % it] = type("B%d" % it, (), dict())'
+        names = "RefundGuard", *(f"B{it}" for it in range(count)), "CashLedger"
+        errors = refusals(beans + GUARD + "{}", "class CashLedger: ...", ledger, *names)
+        expect_named(errors, "CashLedger")

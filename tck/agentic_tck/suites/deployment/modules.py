@@ -5,7 +5,8 @@ from typing import Any
 from agentic_tck._cases.workflows.form import Bean, Class, Object, Scope, WorkflowCase
 from agentic_tck._cases.workflows.parts import action, agent, optional, trigger, workflow
 from agentic_tck._checking.cases import case
-from agentic_tck.suites.deployment._twins import LEDGERS, Piece, base
+from agentic_tck.suites._heirs import base
+from agentic_tck.suites.deployment._twins import LEDGERS, Piece
 
 SCOPES = ("workflow", "application")
 SAMPLE = agent(trigger())

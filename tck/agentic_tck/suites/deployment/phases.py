@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agentic_tck._cases.workflows.form import Interceptor, Kind, Parameter, Phase, WorkflowCase
 from agentic_tck._cases.workflows.parts import (
+    KINDS,
     action,
     agent,
     decision,
@@ -17,16 +18,8 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
-from agentic_tck.suites.deployment._twins import (
-    IS_AGENT,
-    KINDS,
-    Spelling,
-    Twins,
-    base,
-    heir,
-    however_deployed,
-    twins,
-)
+from agentic_tck.suites._heirs import base, heir
+from agentic_tck.suites.deployment._twins import IS_AGENT, Spelling, Twins, however_deployed, twins
 
 NO_TRIGGER = phase("plain", "start", "Ping")
 MARKS, STEPS = ("order", "priority"), ("decision", "action")

@@ -13,26 +13,27 @@ from agentic_tck._cases.workflows.form import (
     WorkflowCase,
 )
 from agentic_tck._cases.workflows.parts import (
+    KINDS,
     action,
     agent,
+    asking,
     decision,
     handler,
     optional,
     phase,
     raising,
+    reaching,
     trigger,
     workflow,
 )
 from agentic_tck._checking.cases import case
+from agentic_tck.suites._heirs import ON_TWO_RUNTIMES
 from agentic_tck.suites.deployment._twins import (
-    KINDS,
     LEDGER_BEANS,
     LEDGERS,
-    ON_TWO_RUNTIMES,
     Spelling,
     Twins,
     however_deployed,
-    reaching,
     twins,
 )
 
@@ -86,29 +87,29 @@ def a_bean_of_another_runtime_does_not_count() -> WorkflowCase:
     flawed={"class": Parameter("Note"), "bool": Parameter("bool"), "or-none": optional("Note")},
 )
 def a_return_annotation(kind: Kind, flawed: Parameter) -> Twins:
-    return [workflow(*reaching(kind, returns=it)) for it in (NONE, flawed)]
+    return [reaching(asking(kind, returns=it)) for it in (NONE, flawed)]
 
 
 @case("DEP-06", kind=SILENT)
 def a_postponed_return_annotation(kind: Kind) -> Twins:
     returns = (NONE, Parameter("Note"))
-    return [workflow(*reaching(kind, returns=it), is_postponed=True) for it in returns]
+    return [reaching(asking(kind, returns=it), is_postponed=True) for it in returns]
 
 
 @case("DEP-06", kind=SILENT, name={"no-return": "NoReturn", "never": "Never"})
 def never_returning_is_accepted(kind: Kind, name: str) -> WorkflowCase:
-    phases = reaching(kind, raising("OtherTrouble"), returns=Parameter("None", written=name))
-    return workflow(*phases, preamble=f"from typing import {name}")
+    ask = asking(kind, raising("OtherTrouble"), returns=Parameter("None", written=name))
+    return reaching(ask, preamble=f"from typing import {name}")
 
 
 @case("DEP-06", kind=KINDS)
 def no_return_annotation_is_accepted(kind: Kind) -> WorkflowCase:
-    return workflow(*reaching(kind))
+    return reaching(asking(kind))
 
 
 @case("DEP-07", more=TAKES_MORE)
 def no_exception_parameter(more: bool) -> Twins:
-    return [workflow(*reaching("handler", takes_more=more, lacks_first=it)) for it in (False, True)]
+    return [reaching(asking("handler", takes_more=more, lacks_first=it)) for it in (False, True)]
 
 
 @case(
@@ -129,7 +130,7 @@ def not_an_exception_class(first: Parameter) -> Twins:
 @case("DEP-07", spelling={"string": "quoted", "annotated": "annotated"})
 def not_an_exception_class_however_spelled(spelling: Spelling) -> Twins:
     firsts = (Parameter(it, spelling=spelling) for it in ("Exception", "Note"))
-    return [workflow(*reaching("handler", first=it)) for it in firsts]
+    return [reaching(asking("handler", first=it)) for it in firsts]
 
 
 @case("DEP-07")
@@ -147,20 +148,18 @@ def one_handler_of_three_is_flawed() -> Twins:
 @case("DEP-11", kind=KINDS)
 def no_annotation_and_no_default(kind: Kind) -> Twins:
     extras = (Parameter(UNANNOTATED, has_default=True), BARE)
-    return [workflow(*reaching(kind, it)) for it in extras]
+    return [reaching(asking(kind, it)) for it in extras]
 
 
 @case("DEP-11", kind=["trigger"])
 def a_name_is_no_annotation(kind: Kind) -> Twins:
-    return twins(valid=reaching(kind), flawed=reaching(kind, first=BARE))
+    return twins(valid=asking(kind), flawed=asking(kind, first=BARE))
 
 
 @case("DEP-11", kind=KINDS)
 def an_undefined_name(kind: Kind) -> Twins:
-    return [
-        workflow(*[trigger(first=it)] if kind == "trigger" else reaching(kind, it))
-        for it in (Parameter("Ping", spelling="quoted"), Parameter(UNDEFINED))
-    ]
+    named = Parameter("Ping", spelling="quoted"), Parameter(UNDEFINED)
+    return [reaching(trigger(first=it) if kind == "trigger" else asking(kind, it)) for it in named]
 
 
 @case(

@@ -1,43 +1,35 @@
 """Signatures and decorators that only Python source can spell."""
 
-from agentic_tck._checking.toolkit import Trace, check, expect, fire, program
-from agentic_tck.suites.deployment._twins import KINDS, refusals
+from agentic_tck._cases.workflows.parts import KINDS
+from agentic_tck._checking.toolkit import check, expect, fire, program
+from agentic_tck.suites.deployment._twins import refusals
 
-WITH_AN_ACTION = """
-    import decimal
-
+SAMPLE = """
     @impl.agent
     class Sample:
         @impl.trigger
         def start(self, event: Ping) -> None: trace()
-        @impl.action
-        def act(self, {}) -> None: ...
 """
+WITH_AN_ACTION = SAMPLE + "        @impl.action\n        def act(self, {}) -> None: ..."
 WITH_MORE_ARGUMENTS = """
     @impl.agent
     class Sample:
         @impl.trigger
-        def start(self, event: Ping, {trigger}): trace(more=dict(locals()))
+        def start(self, event: Ping, {trigger}): given["trigger"] = dict(locals())
         @impl.decision
-        def decide(self, event: Ping, {decision}): trace(more=dict(locals())); return True
+        def decide(self, event: Ping, {decision}): given["decision"] = dict(locals()); return True
         @impl.action
-        def act(self, {action}): trace(more=dict(locals())); raise Trouble()
+        def act(self, {action}): given["action"] = dict(locals()); raise Trouble()
         @impl.handle_exception
-        def recover(self, error: Trouble, {handler}): trace(more=dict(locals()))
+        def recover(self, error: Trouble, {handler}): given["handler"] = dict(locals())
         @impl.outcome
-        def finish(self, event: Ping, {outcome}): trace(more=dict(locals()))
+        def finish(self, event: Ping, {outcome}): given["outcome"] = dict(locals())
 """
 
 
 @check("DEP-05", second={"same-class": "Ping"}, fallback={"default": " = None"})
 def a_second_event(second: str, fallback: str) -> None:
-    source = """
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping, second: {}) -> None: trace()
-    """
-    refusals(source, second + fallback, second)
+    refusals(SAMPLE.replace("Ping", "Ping, second: {}"), second + fallback, second)
 
 
 @check("DEP-07")
@@ -52,15 +44,8 @@ def a_default_is_no_exception_class() -> None:
     between={"agent-between": "@impl.agent"},
 )
 def an_agent_with_both_scopes(scopes: tuple[str, str], between: str) -> None:
-    source = f"""
-        @impl.{scopes[0]}_scoped
-        {between}
-        {{}}
-        class Sample:
-            @impl.trigger
-            def start(self, event: Ping) -> None: trace()
-    """
-    refusals(source, "", f"@impl.{scopes[1]}_scoped")
+    upper, lower = (f"@impl.{it}_scoped" for it in scopes)
+    refusals(SAMPLE.replace(between, f"{upper}\n    {between}\n    {{}}"), "", lower)
 
 
 @check("DEP-11", name={"action": "event"})
@@ -76,7 +61,8 @@ def a_keyword_only_parameter_with_no_annotation() -> None:
 
 @check("DEP-11")
 def an_undefined_attribute() -> None:
-    refusals(WITH_AN_ACTION, 'amount: "decimal.Decimal" = None', 'amount: "decimal.Missing" = None')
+    source = "    import decimal" + WITH_AN_ACTION.format('amount: "decimal.{}" = None')
+    refusals(source, "Decimal", "Missing")
 
 
 @check("DEP-11")
@@ -92,13 +78,12 @@ def a_name_for_type_checkers_only() -> None:
 
 
 def expect_nothing_more_given(kind: str, parameters: str) -> None:
-    trace, signatures = Trace(), dict[str, str].fromkeys(KINDS, "") | {kind: parameters}
-    with program(WITH_MORE_ARGUMENTS.format_map(signatures), trace=trace) as module:
+    signatures = dict[str, str].fromkeys(KINDS, "") | {kind: parameters}
+    with program(WITH_MORE_ARGUMENTS.format_map(signatures), given={}) as module:
         fire(module.Sample)
-    trace.expect("start", "decide", "act", "recover", "finish")
-    name = dict(zip(KINDS, ("start", "decide", "act", "finish", "recover"), strict=True))[kind]
-    given = trace.only(name, "more")
-    expect((given["args"], given["kwargs"]), ((), {}), about=f"*args and **kwargs of {name}()")
+    expect(sorted(module.given), sorted(KINDS), "the phases that ran, sorted")
+    given = module.given[kind]
+    expect((given["args"], given["kwargs"]), ((), {}), f"*args and **kwargs of the {kind}")
 
 
 @check("DEP-11", kind=KINDS)

@@ -21,7 +21,7 @@ from agentic_tck._cases.workflows.parts import (
     making,
     optional,
     outcome,
-    producing,
+    pings,
     raising,
     reaching,
     trigger,
@@ -136,12 +136,6 @@ def a_handler_has_every_other_source_whichever_phase_failed(place: int) -> Workf
 
 
 @case("EXC-08")
-def a_handler_is_resolved_afresh_at_each_failure() -> WorkflowCase:
-    phases = producing("trigger"), action(raising()), producing("action"), outcome(raising())
-    return workflow(*phases, handler("Trouble", "Note"))
-
-
-@case("EXC-08")
 def a_handler_that_does_not_run_needs_no_arguments() -> WorkflowCase:
     return workflow(trigger(raising()), handler("OtherTrouble", "Note", name="idle"), handler())
 
@@ -160,6 +154,20 @@ def there_is_no_limit_to_the_failures_of_a_workflow() -> WorkflowCase:
 @case("EXC-09")
 def with_no_failure_no_handler_runs() -> WorkflowCase:
     return workflow(*failing_at(ACTION, making("Trouble")), *_handlers("Trouble", "Exception"))
+
+
+@case("EXC-09")
+def earlier_failure_does_not_sway_the_choice() -> Cases:
+    handlers, wider = _handlers("KeyError", "Exception"), ("IndexError", "LookupError", "Exception")
+    return [reaching(action(raising(it)), outcome(raising("KeyError")), *handlers) for it in wider]
+
+
+@case("EXC-09")
+def each_workflow_dispatches_its_own_failure_or_none() -> WorkflowCase:
+    errors = {"first": "LookupError", "third": "KeyError", "fourth": "LookupError"}
+    finish = outcome(*(raising(error, when=label) for label, error in errors.items()))
+    shared = agent(trigger(), finish, *_handlers("KeyError", "Exception"), scope="application")
+    return workflow(shared, *pings("first", "second", "third", "fourth", "fifth"))
 
 
 def _dispatched(error: str, phases: list[Phase]) -> Cases:

@@ -1,9 +1,8 @@
 """Phases that come from base classes, and overrides of them."""
 
 from dataclasses import replace
-from typing import Any
 
-from agentic_tck._cases.workflows.form import Agent, Event, Phase, WorkflowCase
+from agentic_tck._cases.workflows.form import Agent, Phase, WorkflowCase
 from agentic_tck._cases.workflows.parts import (
     action,
     agent,
@@ -17,22 +16,13 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
+from agentic_tck.suites._heirs import ON_TWO_RUNTIMES, base, heir
 
 # The steps have an order, since the order between a base and its subclass is only a SHOULD.
 PHASES = {
     it.kind: it
     for it in (trigger(), decision(order=1), action(raising(), order=2), handler(), outcome())
 }
-ON_TWO_RUNTIMES = (Event("Ping", "first"), Event("Ping", "second", runtime=1))
-
-
-def base(*phases: Phase, name: str = "Base", is_agent: bool = False, **more: Any) -> Agent:
-    """It is not deployed itself."""
-    return agent(*phases, name=name, is_agent=is_agent, runtimes=() if is_agent else None, **more)
-
-
-def heir(*phases: Phase, of: str = "Base", **more: Any) -> Agent:
-    return agent(*phases, bases=(of,), **more)
 
 
 def middle(*phases: Phase, name: str = "Middle") -> Agent:

@@ -1,9 +1,6 @@
 """Ordinary decorators around a phase."""
 
-import functools
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar, cast
 
 from agentic_tck._cases.workflows.form import Interceptor, WorkflowCase
 from agentic_tck._cases.workflows.parts import (
@@ -18,9 +15,7 @@ from agentic_tck._cases.workflows.parts import (
 )
 from agentic_tck._checking.cases import case
 from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.toolkit import Trace, call, check, fire, impl, program
-
-Method = TypeVar("Method", bound=Callable[..., Any])
+from agentic_tck._checking.toolkit import Trace, call, check, fire, program
 
 PLACES = {"above": Interceptor(is_above=True), "below": Interceptor()}
 PHASES = (
@@ -99,34 +94,25 @@ def interceptor_from_another_module(marks: str) -> None:
 
 @check("FLOW-10")
 def stacked_interceptors_each_shape_the_result() -> None:
-    trace = Trace()
+    source = """
+        from functools import wraps
 
-    def signed(name: str) -> Callable[[Method], Method]:
-        def intercept(phase: Method) -> Method:
-            @functools.wraps(phase)
-            def wrapper(*args: object, **kwargs: object) -> Note:
-                return Note(f"{phase(*args, **kwargs).label}, {name}")
+        def signed(name):
+            return lambda f: wraps(f)(lambda *args, **more: Note(f(*args, **more).label + name))
 
-            return cast(Method, wrapper)
-
-        return intercept
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None: ...
-
-        @signed("fourth")
-        @signed("third")
-        @impl.action
-        @signed("second")
-        @signed("first")
-        def act(self, event: Ping) -> Note:
-            return Note(event.label)
-
-        @impl.outcome
-        def finish(self, note: Note) -> None:
-            trace()
-
-    fire(Sample, event=Ping("event"))
-    trace.expect(call("finish", note=Note("event, first, second, third, fourth")))
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping) -> None: ...
+            @signed("d")
+            @signed("c")
+            @impl.action
+            @signed("b")
+            @signed("a")
+            def act(self, event: Ping) -> Note: return Note(event.label)
+            @impl.outcome
+            def finish(self, note: Note) -> None: trace()
+    """
+    with program(source, trace=(trace := Trace())) as module:
+        fire(module.Sample, event=Ping("signed by "))
+    trace.expect(call("finish", note=Note("signed by abcd")))

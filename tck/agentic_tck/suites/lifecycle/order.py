@@ -129,11 +129,6 @@ def lowest_order_runs_first(numbers: Sequence[int]) -> WorkflowCase:
     return twice(trigger(), *steps)
 
 
-@case("FLOW-04")
-def zero_lies_between_its_neighbours() -> WorkflowCase:
-    return workflow(trigger(), *(action(name=it, order=1 - at) for at, it in enumerate(NAMES)))
-
-
 @case(
     "FLOW-05",
     numbers={it: NUMBERS[it] for it in ("2-3-1", "zero-between", "not-as-text")},

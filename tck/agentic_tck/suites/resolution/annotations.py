@@ -187,17 +187,12 @@ def a_protocol_matches_classes_that_inherit_from_it(protocol: type, source: str)
         deep = type("DeepScale", (deep,), {})
     for cls in BenchScale, deep, *(odd(BenchScale, trait) for trait in ODD_TRAITS):
         scale = cls()
-        names = {"event": {"event": scale}, "state": {"made": scale}}.get(source, {})
+        names = {"Wanted": protocol, "made": scale if source == "state" else Note("no scale")}
+        names |= {"event": scale} if source == "event" else {}
         beans = Receipt("no scale"), *{"bean": [scale], "bean-class": [cls]}.get(source, [])
         expected = {"bean-class": InstanceOf(cls), "nothing": None}.get(source, scale)
         parameter = "value: Wanted" + " | None" * (source == "nothing")
-        expect_given(
-            parameter,
-            {"value": expected},
-            *beans,
-            Wanted=protocol,
-            **{"made": Note("no scale"), **names},
-        )
+        expect_given(parameter, {"value": expected}, *beans, **names)
 
 
 @runtime_checkable

@@ -40,11 +40,6 @@ def every_phase_can_take_the_event(kind: Kind) -> WorkflowCase:
     return reaching(asking(kind, "LoudPing", "Ping"), Event("LoudPing", "fired"))
 
 
-@case("RES-01", wanted={"own-class": "LoudPing", "base-class": "Ping"})
-def the_trigger_gets_the_very_event(wanted: str) -> WorkflowCase:
-    return workflow(trigger(), Event("LoudPing", "fired"), event=wanted)
-
-
 @case(
     "RES-01",
     event={

@@ -6,10 +6,13 @@ from agentic_tck._checking.samples import DeepTrouble, Note, Ping, Receipt, Trou
 from agentic_tck._checking.toolkit import (
     InstanceOf,
     RecordingModel,
+    Trace,
     check,
     deployed,
+    expect,
     fire,
     impl,
+    program,
     raises,
 )
 from agentic_tck.suites.resolution._sources import expect_given
@@ -45,6 +48,20 @@ def an_earlier_source_wins_over_events(source: str, kind: str) -> None:
 def a_union_keeps_the_order_of_sources(pair: str) -> None:
     for wanted in "Note | impl.LargeLanguageModel", "impl.LargeLanguageModel | Note":
         _expect_in("outcome", wanted, Note("made"), "state")
+
+
+@check("RES-13")
+def a_keyword_only_constructor_parameter() -> None:
+    source = """
+        @impl.agent
+        class Sample:
+            def __init__(self, *, note: Note) -> None: self.note = note
+            @impl.trigger
+            def start(self, event: Ping) -> None: trace(note=self.note)
+    """
+    with program(source, trace=(trace := Trace())) as module:
+        fire(module.Sample, Note("bean"))
+    expect(trace.only("start", "note"), Note("bean"))
 
 
 @check("RES-06", rival={"default": Trouble("the default")})
