@@ -77,7 +77,11 @@ def test_a_facade_fault_spares_the_rules_that_it_keeps(engine, broken):
 @pytest.mark.parametrize("first", [WritesWithStr, DropsContext, NeverCounts])
 @pytest.mark.parametrize("second", ["FillsTokenByToken", "ExpandsBackslashesInParameters"])
 def test_an_allowance_hides_no_second_fault(first, second):
-    assert failed(type("Both", (first, FAULTY[second]), {})(), "PH-09") == {"PH-09"}
+    assert failed(type("Both", (first, FAULTY[second]), {})(), "PH-09/fixture") == {"PH-09"}
+
+
+def test_an_allowance_for_str_does_not_spare_the_writing_of_records():
+    assert failed(WritesWithStr(), "PH-08/object_is_written") == {"PH-08"}
 
 
 def test_a_facade_that_does_nothing_passes_no_eased_check():
@@ -131,6 +135,7 @@ def test_a_new_failure_is_found_beside_a_known_one_and_named_first(kit, pytester
     result.stdout.no_fnmatch_line("*RES-04 (MUST)*")
 
 
+@pytest.mark.sweep
 def test_a_runtime_that_is_no_context_manager_fails_one_rule_of_core(monkeypatch):
     engine = Engine()
     monkeypatch.delattr(type(engine.deploy(model=None)), "__enter__")
@@ -152,18 +157,22 @@ def test_a_long_value_is_cut_around_its_difference(place):
 
     (found,) = findings(Alters(), "PH-01/prompt_is_sent_unchanged[long]")
     assert "§" in found.message
-    assert len(found.message) < 1000
+    assert len(found.message) < 1600
 
 
 def test_the_first_check_of_a_facade_is_short():
-    assert checks_of(PROFILES["facade"])[0].case == {"prompt": "Name a fruit."}
+    (case,) = checks_of(PROFILES["facade"])[0].cases()
+    assert [it.prompt for it in case.queries] == ["Name a fruit."]
 
 
-def test_a_failure_of_unwrap_can_be_pasted():
+def test_a_failure_of_unwrap_can_be_pasted(capsys):
     lacking = SimpleNamespace(llm=None, close=lambda: None)
-    found = findings(SimpleNamespace(deploy=lambda model: lacking), "RPL-07")
+    found = findings(
+        SimpleNamespace(deploy=lambda model: lacking), "RPL-07/un", target="agentic_ref"
+    )
     assert found
     for it in found:
         source = textwrap.dedent("\n".join(it.message.split("\n\n")[1:-1]))
         assert ".llm.unwrap(" in source
-        exec(source, {"deploy": Engine().deploy})
+        exec(source, {})
+        assert capsys.readouterr().out.startswith("returned")

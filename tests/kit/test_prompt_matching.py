@@ -5,18 +5,13 @@ from decimal import Decimal
 
 import pytest
 
-from agentic_tck._checking.models import Message
-from agentic_tck.suites._history import Turn, holds_history
-from agentic_tck.suites._prompts import (
-    all_digits,
-    any_order,
-    begins_filled,
-    holds_context,
-    is_filled,
-    iso_8601,
-)
+from agentic_tck._cases.queries.history import History
+from agentic_tck._cases.queries.matching import begins_filled, carrier_of, is_filled
+from agentic_tck._cases.queries.model import Turn
+from agentic_tck._cases.queries.values import value_of
 
-NOON = iso_8601(datetime(2031, 2, 3, 12, tzinfo=UTC))
+NOON = datetime(2031, 2, 3, 12, tzinfo=UTC)
+SEVEN = value_of(7)
 
 
 @pytest.mark.parametrize(
@@ -30,23 +25,23 @@ NOON = iso_8601(datetime(2031, 2, 3, 12, tzinfo=UTC))
         ("{}", ["è\n"], ['"è\\n"', '"\\u00e8\\u000a"'], ["è\n", '"è\n"']),
         ("{}", [{"a": 1, "b": []}], ['{"b":[ ],"a":1}'], ['{"a":1}', '{"a":1,"a":1,"b":[]}']),
         ("{}", [[None]], ["[null]"], ["[NaN]", "[]"]),
-        ("{}", [any_order(1, 2)], ["[1,2]", "[2,1]"], ["[1,1]", "[1,2,2]"]),
-        ("{}", [all_digits(Decimal("7.10"))], ["7.10", '"7.10"'], ["7.1", '"7.11"']),
+        ("{}", [{1, 2}], ["[1,2]", "[2,1]"], ["[1,1]", "[1,2,2]"]),
+        ("{}", [Decimal("7.10")], ["7.10", '"7.10"'], ["7.1", '"7.11"']),
         ("{}", [NOON], ['"2031-02-03T12:00:00Z"'], ['"2031-02-03 12:00Z"', '"2031-02-03T12:00"']),
     ],
 )
 def test_filled_prompt_is_compared_by_json_value(prompt, values, right, wrong):
-    pieces = prompt.split("{}")
+    pieces, values = prompt.split("{}"), value_of(values).items
     assert [text for text in right + wrong if is_filled(text, pieces, values)] == right
 
 
 def test_instructions_may_follow_only_where_a_beginning_is_asked_for():
-    assert begins_filled("a 1. Answer in JSON.", ["a ", "."], [1])
-    assert not is_filled("a 1. Answer in JSON.", ["a ", "."], [1])
+    assert begins_filled("a 7. Answer in JSON.", ["a ", "."], [SEVEN])
+    assert not is_filled("a 7. Answer in JSON.", ["a ", "."], [SEVEN])
 
 
 def request(*lines):
-    return [Message(*line.split(": ", 1)) for line in lines]
+    return [line.split(": ", 1) for line in lines]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +57,7 @@ def request(*lines):
     ],
 )
 def test_context_is_looked_for_outside_the_prompt(lines, holds):
-    assert holds_context(request(*lines), "Rate 7.", 7) is holds
+    assert (carrier_of(SEVEN, "Rate 7.", request(*lines)) is not None) is holds
 
 
 @pytest.mark.parametrize(
@@ -78,4 +73,5 @@ def test_context_is_looked_for_outside_the_prompt(lines, holds):
     ],
 )
 def test_history_is_the_exchanges_and_no_others(lines, holds):
-    assert holds_history(request(*lines), [Turn("one", [7], "yes"), Turn("two")]) is holds
+    history = History([Turn("returns", "RPL-01", pieces=("one",), context=SEVEN, reply="yes")])
+    assert history.is_in(request(*lines), Turn("returns", "RPL-01", pieces=("two",))) is holds

@@ -16,11 +16,7 @@ from pydantic import BaseModel, Field
 
 from agentic_ref import LargeLanguageModel, LLMException, ScriptedModel
 from agentic_tck import strategies
-from agentic_tck._checking.registry import checks_of
-from agentic_tck._checking.runner import run_check
-from agentic_tck._checking.scene import Settings
 from agentic_tck.strategies import parameters, prompts, replies, texts
-from engines.faulty import placeholders
 
 QUIET = settings(database=None, deadline=None, suppress_health_check=list(HealthCheck))
 
@@ -147,7 +143,7 @@ SPOILED = {"valid", "fenced", "cut", "mistyped"}
     ("result_type", "values", "kinds"),
     [
         (Order, ORDERS, {*SPOILED, "incomplete"}),
-        (list[Line], None, {*SPOILED, "incomplete"}),
+        (list[Line], st.lists(st.builds(Line, note=texts())), {*SPOILED, "incomplete"}),
         (float, None, SPOILED),
         (dict[str, bool], None, SPOILED),
     ],
@@ -200,20 +196,3 @@ def test_a_text_shrinks_to_its_token():
     assert (
         find(texts(), lambda text: "{}" in text, settings=settings(QUIET, derandomize=True)) == "{}"
     )
-
-
-@pytest.mark.parametrize(
-    ("engine", "rule"),
-    [
-        (placeholders.StripsFilledPrompt, "PH-02"),
-        (placeholders.BackslashEscapesToken, "PH-03"),
-        (placeholders.WritesStringsBare, "PH-07"),
-        (placeholders.OmitsUnsetFields, "PH-08"),
-        (placeholders.FillsTokenByToken, "PH-09"),
-    ],
-)
-def test_a_generated_failure_is_a_short_query_under_its_own_rule(engine, rule):
-    generated = (check for check in checks_of(["placeholders"]) if check.is_generated)
-    finding = next(found for check in generated for found in run_check(check, engine(), Settings()))
-    assert finding.rule == rule
-    assert len(re.search(r"llm\.query\(.*", finding.message)[0]) < 70

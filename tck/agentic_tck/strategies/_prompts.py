@@ -1,17 +1,18 @@
 """Prompts built from known pieces, so that what must be sent follows with no formatter."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from random import Random
+from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 
 from agentic_tck._cases.queries.form import TOKEN, Value
-from agentic_tck._cases.queries.generating import EDGES
+from agentic_tck._cases.queries.generating import any_parameter, any_prompt, any_text
 from agentic_tck._cases.queries.matching import begins_filled, is_filled
 from agentic_tck._cases.queries.values import value_of
-from agentic_tck.strategies._parameters import draw_parameter
-from agentic_tck.strategies._texts import TEXTS
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,44 +44,27 @@ class PromptCase:
         return f"PromptCase(prompt={self.prompt!r}, parameters={self.parameters!r})"
 
 
+def texts() -> st.SearchStrategy[str]:
+    """Short texts of tokens, near-miss braces, JSON, backslashes and any Unicode character."""
+    return _drawn(any_text)
+
+
+def parameters() -> st.SearchStrategy[Any]:
+    """Values that every implementation must write as JSON: nested, with tokens and shared parts."""
+    return _drawn(any_parameter)
+
+
 def prompts(template: str | None = None) -> st.SearchStrategy[PromptCase]:
     """Prompts with 0 to 60 tokens, or your own `template`, with a parameter for each token."""
     if template is None:
-        return _any_prompt()
+        return _drawn(lambda random: PromptCase(*any_prompt(random)))
     if not isinstance(template, str):
         raise TypeError(f"the template must be a str, not {type(template).__name__}")
-    return _filled(tuple(template.split(TOKEN)))
-
-
-# Drawing every piece and parameter of a long prompt is slow, so the later ones reuse these.
-_MOST_DRAWN = 3
-_TOKEN_COUNTS = st.sampled_from([0, 1, 1, 2, 2, 3, 3, None])
-_MANY_TOKENS = st.integers(4, 60)
-_EDGES = st.sampled_from(EDGES)
-_PIECES = st.just("") | TEXTS | TEXTS.map(lambda text: f" {text}\n")
+    pieces = tuple(template.split(TOKEN))
+    return _drawn(lambda it: PromptCase(pieces, tuple(any_parameter(it) for _ in pieces[1:])))
 
 
 @st.composite
-def _any_prompt(draw: st.DrawFn) -> PromptCase:
-    count = draw(_TOKEN_COUNTS)
-    count = draw(_MANY_TOKENS) if count is None else count
-    drawn = min(count, _MOST_DRAWN)
-    texts = [draw(_PIECES) for _ in range(drawn + 1)]
-    edges = [draw(_EDGES) for _ in range(drawn)]
-    fillings = [draw_parameter(draw) for _ in range(drawn)]
-    if count > drawn:
-        choices = draw(st.binary(min_size=count - drawn, max_size=count - drawn))
-        for place, choice in enumerate(choices, drawn):
-            texts.append(texts[choice % 4])
-            edges.append(edges[choice // 4 % drawn])
-            fillings.append(fillings[choice % drawn] if choice > 127 else place)
-    before = [*(edge[0] for edge in edges), ""]
-    after = ["", *(edge[1] for edge in edges)]
-    pieces = ("".join(parts) for parts in zip(after, texts, before, strict=True))
-    # A token that the fragments spell becomes a near miss.
-    return PromptCase(tuple(piece.replace(TOKEN, "{ }") for piece in pieces), tuple(fillings))
-
-
-@st.composite
-def _filled(draw: st.DrawFn, pieces: tuple[str, ...]) -> PromptCase:
-    return PromptCase(pieces, tuple(draw_parameter(draw) for _ in pieces[1:]))
+def _drawn(draw: st.DrawFn, make: Callable[[Random], T]) -> T:
+    """Hypothesis makes each of the generator's choices, and so can shrink them."""
+    return make(draw(st.randoms(use_true_random=False)))

@@ -62,6 +62,15 @@ class ReplaysOnlyRecentExchanges(Engine):
         return super().replay(history)[-10:]
 
 
+@fault("CONV-01")
+class KeepsAFewDozenExchanges(Engine):
+    """Keeps the history in a ring of 64 exchanges."""
+
+    def record(self, history, query, text):
+        super().record(history, query, text)
+        del history[:-64]
+
+
 @fault("CONV-02")
 class ApplicationFacadeKeepsHistory(Engine):
     """Gives an application-scoped component a facade with a history of its own."""

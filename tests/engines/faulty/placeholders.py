@@ -177,6 +177,16 @@ class WritesBoolAsPython(Engine):
         return str(data) if isinstance(data, int) else super().dump(data)
 
 
+@fault("PH-07")
+class RemembersEqualTuples(Engine):
+    """Writes `(True, False)` as `[1, 0]` once it has written `(1, 0)`."""
+
+    def write(self, parameter):
+        if type(parameter) is not tuple or not all(type(it) in (int, bool) for it in parameter):
+            return super().write(parameter)
+        return vars(self).setdefault("written", {}).setdefault(parameter, super().write(parameter))
+
+
 @fault("PH-08")
 class WritesNestedRecordsAsText(Engine):
     """Writes a dataclass or model that is inside another value as its repr."""

@@ -118,7 +118,7 @@ class FillsMissingDataclassFields(Engine):
         return super().unreadable(text, result_type, error)
 
 
-@fault("RPL-04")
+@fault("RPL-04", shows_as=ValidationError)
 class LeaksValidationError(Engine):
     """Lets pydantic's own error out when a model's field has the wrong type."""
 

@@ -42,7 +42,7 @@ class _Judge:
     def __init__(self, expectation: QueryExpectation) -> None:
         self.expectation, self.waived = expectation, expectation.waived
         self.workflow: int | None = None
-        self.history, self.is_first = History(), True
+        self.history = History()
         self.failure_is_dropped = False
         self.secrets: dict[str, str] = {}
         """The marks that must not be sent, each with a rule, or "" if the place gives it."""
@@ -55,7 +55,7 @@ class _Judge:
         requests = saw.get("requests", ())
         if _raises(saw, "ValueError") and (turn.may_be_refused or turn.outcome == "refused"):
             if requests and "PH-11" not in self.waived:
-                yield "PH-11", "none", _transcript(requests[0]["messages"]), "the requests"
+                yield "PH-11", "none", transcript(requests[0]["messages"]), "the requests"
             return
         if turn.pieces and requests:
             # After a failure an engine may ask again, in words of its own.
@@ -76,7 +76,6 @@ class _Judge:
                 turn if turn.outcome == "returns" and "returned" in saw else None
             )
         self.failure_is_dropped |= is_dropped
-        self.is_first &= turn.workflow == 0
         if turn.mark:
             self.secrets[turn.mark] = "CONV-08" if is_dropped else "PH-11" if is_refused else ""
             is_kept = turn.workflow is not None or not self.expectation.judges_history
@@ -90,44 +89,44 @@ class _Judge:
         if turn.is_typed or turn.context:
             if not asks([text for role, text in messages if role == "user"], turn):
                 wanted = f"a user message that begins with {_filled(turn)!r}"
-                yield rule, wanted, _transcript(messages), "the request"
+                yield rule, wanted, transcript(messages), "the request"
         else:
             role, text = messages[-1] if messages else ("", "")
             if role != "user" or not is_filled(text, turn.pieces, turn.values):
-                got = _transcript(messages[-1:])
+                got = transcript(messages[-1:])
                 yield rule, f"user: {_filled(turn)!r}", got, "the request's last message"
         context = None if "PH-05" in self.waived else turn.context
         if context and carrier_of(context, turn.pieces[0], messages) is None:
             wanted = f"{json_text(context)} after the prompt, or in a message of its own"
-            yield rule, wanted, _transcript(messages), "the request"
+            yield rule, wanted, transcript(messages), "the request"
         if "PH-13" in self.expectation.assumes:
             yield from _of_letters([*turn.values, *filter(None, [context])], messages)
         rule = self._history_rule(turn)
         is_judged = self.expectation.judges_history and rule not in self.waived
         if is_judged and not self.history.is_in(messages, turn, "PH-05" not in self.waived):
             about = "the request, system messages aside"
-            yield rule, self.history.wording(turn), _transcript(messages), about
+            yield rule, self.history.wording(turn), transcript(messages), about
 
     def _history_rule(self, turn: Turn) -> str:
         if turn.workflow is None:
             return "CONV-05"
         if self.failure_is_dropped and "CONV-01" not in self.waived:
             return "CONV-08"
-        return "CONV-01" if self.is_first or self.history.turns else "CONV-02"
+        return "CONV-01" if turn.workflow == 0 or self.history.turns else "CONV-02"
 
     def _leaks(self, turn: Turn, messages: Request) -> Iterator[_Found]:
         """In a message of any role: history passed off as a system message is still a leak."""
         for mark in sorted(self.secrets.keys() - self.own_marks - {turn.mark}):
             rule = self.secrets[mark] or ("CONV-05" if turn.workflow is None else "CONV-02")
-            if rule not in self.waived and any(mark in unescaped(it) for _, it in messages):
-                yield rule, f"no mention of {mark!r}", _transcript(messages), "the request"
+            if rule not in self.waived and any(mark in _unescaped(it) for _, it in messages):
+                yield rule, f"no mention of {mark!r}", transcript(messages), "the request"
 
 
 def _of_letters(values: list[Value], messages: Request) -> Iterator[_Found]:
     written = "".join(texts_of(*values))
     for letter in sorted(it for it in set(written) if it.isalpha() and not it.isascii()):
         if sum(text.count(letter) for _, text in messages) < written.count(letter):
-            yield "PH-13", f"each {letter} as itself", _transcript(messages), "the request"
+            yield "PH-13", f"each {letter} as itself", transcript(messages), "the request"
 
 
 def _of_outcome(turn: Turn, saw: Seen) -> Iterator[_Found]:
@@ -198,10 +197,10 @@ def _filled(turn: Turn) -> str:
     return filled_text(turn.pieces, turn.values)
 
 
-def _transcript(messages: Request) -> str:
+def transcript(messages: Request) -> str:
     return "\n".join(f"{role}: {text!r}" for role, text in messages) or "no messages"
 
 
-def unescaped(text: str) -> str:
+def _unescaped(text: str) -> str:
     """JSON may spell any letter as an escape, which must not hide a leaked parameter."""
     return re.sub(r"(?:\\u00[0-9a-fA-F]{2})+", lambda it: str(json.loads(f'"{it[0]}"')), text)

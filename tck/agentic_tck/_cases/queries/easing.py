@@ -13,7 +13,7 @@ from agentic_tck._cases.queries.model import QueryExpectation, Turn, expectation
 from agentic_tck._cases.queries.samples import OPAQUE, ask, outside, reading, workflow, writing
 from agentic_tck._cases.queries.values import PLAIN, parts_of, python_of
 
-_MISCOUNTED = outside(ask("Rate {}.", 7, 7)), outside(ask("Rate {}."))
+_MISCOUNTED = tuple(outside(ask("Rate it."), ask("Rate {}.", *it)) for it in ([7, 7], []))
 PROBES: dict[str, tuple[QueryCase, ...]] = {
     "PH-04": _MISCOUNTED,
     "PH-05": (outside(ask("Rate this.", 4711)),),
@@ -47,6 +47,8 @@ def eased(
     if "PH-07" in others:
         of_text, of_others = (_writer_in(it, observe(it)) for it in PROBES["PH-07"])
         turns = tuple(_as_written(it, of_text, of_others) for it in turns)
+        if of_others and rule != "PH-08":
+            turns = tuple(map(_without_unknown_text, turns))
     return replace(expectation, turns=turns, waived=expectation.waived | waived)
 
 
@@ -68,3 +70,11 @@ def _as_written(turn: Turn, of_text: _Writer | None, of_others: _Writer | None) 
 
     context = turn.context and written(turn.context)
     return replace(turn, values=tuple(map(written, turn.values)), context=context)
+
+
+def _without_unknown_text(turn: Turn) -> Turn:
+    """Nobody can say what `str` makes of a record, so only the prompt's beginning is judged."""
+    values = (*turn.values, *filter(None, [turn.context]))
+    if all(it.kind in ("opaque", "string") for it in values):
+        return turn
+    return replace(turn, pieces=turn.pieces[:1], values=(), context=None, is_typed=True)

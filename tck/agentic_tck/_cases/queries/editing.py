@@ -39,12 +39,14 @@ class Edit:
         """Up to `most` queries, of those to which `change` applies, give way to what it yields."""
         sessions = [[(it,) for it in session.queries] for session in self.case.sessions]
         places = [(session, at) for session in sessions for at in range(len(session))]
+        left = most
         for session, at in places[::-1] if last_first else self.random.sample(places, len(places)):
             (query,) = session[at]
-            if most and query.times == 1 and not query.unwrap:
+            if left and query.times == 1 and not query.unwrap:
                 with suppress(Undecided):
                     made: Any = tuple(change(query, self))
-                    session[at], most = made, most - (made != (query,))
+                    session[at], left = made, left - (made != (query,))
+        require(left < most, "it applies to no query")
         return self.done(
             sessions=tuple(
                 replace(old, queries=tuple(it for made in new for it in made))

@@ -1,85 +1,118 @@
-"""Random prompts, parameters, result types and replies."""
+"""Random prompts, parameters, result types and replies, for the kit and for its strategies.
+
+The plainest choice comes first, since that is the way that Hypothesis shrinks.
+"""
 
 import json
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from enum import Enum, IntEnum
 from random import Random
+from typing import Any
 from uuid import UUID
+
+from pydantic import BaseModel
 
 from agentic_tck._cases.queries import odd
 from agentic_tck._cases.queries.form import TOKEN, Field, Query, Type, Value
-from agentic_tck._cases.queries.samples import ask, held, reading
+from agentic_tck._cases.queries.samples import ask, declare, default, reading
 from agentic_tck._cases.queries.texts import FIELD_NAMES, FRAGMENTS, SIGNALS
-from agentic_tck._cases.queries.values import Types, value_of
+from agentic_tck._cases.queries.values import Types
 
 # What stands right beside a token decides whether an engine sees it.
-EDGES = (
-    ("", ""),
-    (" ", "\n"),
-    ("{", "}"),
-    ("\\", ""),
-    ("{{", "}}"),
-    ('"', '"'),
-    ("$", ""),
-    ("", ""),
-)
+_EDGES = (("", ""), (" ", "\n"), ("{", "}"), ("\\", ""), ("{{", "}}"), ('"', '"'), ("$", ""))
 FENCE_TAGS = ("json", "", "JSON", "json5", "javascript", "json-ld")
 LINE_ENDS = ("\n", "\r\n", " \n\n")
-_HOLDERS = ("list", "tuple", "dict", "dataclass", "model")
 _RESULTS = ("integer", "number", "boolean", "Size", "Floor", "Colour", "Crate", "Pallet", "Memo")
 _FIELDS = ("string", "string", "decimal", "date", "datetime", "uuid")
 
 
+@dataclass
+class Parcel:
+    item: object
+    sealed: bool = False
+
+
+class Letter(BaseModel):
+    item: object
+    copies: int = 1
+
+
+declare("Parcel", Field("item"), default("sealed", "boolean", False))
+declare("Letter", Field("item"), default("copies", "integer", 1), style="model")
+Size = Enum("Size", {"BIG": "large", "NONE": 0})
+Floor = IntEnum("Floor", {"GROUND": 0, "TOP": 9})
+
+
 def any_text(random: Random) -> str:
-    code = random.randrange(random.choice((0xD800, 0x110000)))
-    character = "" if 0xD800 <= code < 0xE000 else chr(code)
-    parts = (*FRAGMENTS, *[character] * 9, *random.sample(SIGNALS, 9))
-    return "".join(random.choices(parts, k=random.randint(0, 5)))
+    return "".join(_any_fragment(random) for _ in range(random.randint(0, 5)))
 
 
-def any_parameter(random: Random, depth: int = 0) -> Value:
-    if depth < 4 and random.random() < 0.4:
-        holder = random.choice(_HOLDERS)
-        parts = [any_parameter(random, depth + 1) for _ in range(random.randint(1, 3))]
-        if holder in ("dataclass", "model"):
-            return held(holder, parts[0])
-        keyed = {any_text(random): it for it in parts}
-        return value_of({"list": parts, "tuple": tuple(parts), "dict": keyed}[holder])
-    number, zone = random.getrandbits(70), timezone(timedelta(minutes=random.randint(-720, 720)))
-    start = datetime(1900, 1, 1, tzinfo=random.choice((None, zone)))
-    plain = (
-        0,
-        "",
-        [],
-        {},
-        (),
-        True,
-        False,
-        number - 2**69,
-        number * 10.0 ** random.randint(-99, 99),
-    )
-    rich = (
-        date.min + timedelta(number % 3_000_000),
-        start + timedelta(microseconds=number % 2**53),
-        Decimal(f"{number**2 - 2**139}e-{number % 50}"),
-        UUID(int=number << 58),
-        set(random.randbytes(3)),
-        *random.sample(odd.RICH_VALUES, 2),
-    )
-    return value_of(random.choice((*plain, *rich, *[any_text(random)] * 5)))
+def _any_fragment(random: Random) -> str:
+    if fragments := random.choice((FRAGMENTS, FRAGMENTS, FRAGMENTS, FRAGMENTS, SIGNALS, ())):
+        return random.choice(fragments)
+    code = _number(random, random.choice((1, 2, 3, 3))) % 0x110000
+    return "" if 0xD800 <= code < 0xE000 else chr(code)
+
+
+def _number(random: Random, size: int) -> int:
+    """Evenly spread, where Hypothesis's `randint` would mostly give a few digits."""
+    return int.from_bytes(random.randbytes(size))
+
+
+def _any_moment(random: Random) -> datetime:
+    zone = random.choice((None, timezone(timedelta(minutes=random.randint(-720, 720)))))
+    return datetime(1900, 1, 1, tzinfo=zone) + timedelta(microseconds=_number(random, 7))
+
+
+_LEAVES: tuple[Callable[[Random], object], ...] = (
+    lambda it: it.choice((0, "", [], {}, ())),
+    lambda it: it.choice((False, True)),
+    *[any_text] * 3,
+    lambda it: it.choice((1, -1)) * _number(it, it.randint(1, 9)),
+    lambda it: it.choice((1, -1)) * _number(it, 7) * 10.0 ** it.randint(-320, 290),
+    lambda it: it.choice((*Size, *Floor)),
+    lambda it: date.min + timedelta(_number(it, 3) % 3_000_000),
+    _any_moment,
+    lambda it: Decimal(f"{it.choice('+-')}{_number(it, 17)}e-{it.randint(0, 50)}"),
+    lambda it: UUID(int=_number(it, 16)),
+    lambda it: set(it.randbytes(it.randint(0, 3))),
+)
+_HOLDERS = (list, tuple, dict, Parcel, Letter)
+
+
+def any_parameter(random: Random, depth: int = 0) -> Any:
+    kind: Any = random.choice(_LEAVES + _HOLDERS * (depth < 4))
+    if kind in _LEAVES:
+        return kind(random)
+    if kind in (Parcel, Letter):
+        return kind(item=any_parameter(random, depth + 1))
+    # A part that stands in two places is a shared reference.
+    places = random.choice([(0,), (0, 0), (0, 1), (0, 1, 0)])
+    distinct = [any_parameter(random, depth + 1) for _ in set(places)]
+    parts = [distinct[it] for it in places]
+    return {any_text(random): it for it in parts} if kind is dict else kind(parts)
+
+
+def any_prompt(random: Random) -> tuple[tuple[str, ...], tuple[Any, ...]]:
+    """The pieces around its tokens, and a parameter for each token. Of many, most are plain."""
+    count = random.choice((0, 1, 1, 2, 2, 3, 3, random.randint(4, 60)))
+    pieces, values = [""] * (count + 1), list(range(count))
+    pieces[0] = any_text(random)
+    for place in random.sample(range(count), min(count, 3)):
+        before, after = random.choice(_EDGES)
+        pieces[place] += before
+        pieces[place + 1] = after + any_text(random) + pieces[place + 1]
+        values[place] = any_parameter(random)
+    # A token that the fragments spell becomes a near miss.
+    return tuple(it.replace(TOKEN, "{ }") for it in pieces), tuple(values)
 
 
 def any_query(random: Random) -> Query:
-    """One with as many parameters as tokens."""
-    count = random.choice((0, 1, 1, 2, 2, 3, 3, random.randint(4, 60)))
-    pieces = [any_text(random) if n < 4 else "" for n in range(count + 1)]
-    for place in range(count):
-        before, after = random.choice(EDGES)
-        pieces[place : place + 2] = pieces[place] + before, after + pieces[place + 1]
-    values = [any_parameter(random) if n < 3 else n for n in range(count)]
-    random.shuffle(values)
-    # A token that the fragments spell becomes a near miss.
-    return ask(TOKEN.join(it.replace(TOKEN, "{ }") for it in pieces), *values)
+    pieces, values = any_prompt(random)
+    return ask(TOKEN.join(pieces), *values)
 
 
 def any_type(random: Random, types: Types, depth: int = 0) -> str:

@@ -32,7 +32,7 @@ from agentic_tck._cases.queries.form import (
     Value,
 )
 from agentic_tck._cases.queries.model import bytes_in, repeats_of
-from agentic_tck._cases.queries.reading import split
+from agentic_tck._cases.queries.reading import Unreadable, read, split
 from agentic_tck._cases.queries.samples import (
     NULL,
     OPAQUE,
@@ -44,12 +44,11 @@ from agentic_tck._cases.queries.samples import (
     writing,
 )
 from agentic_tck._cases.queries.values import (
-    PARSERS,
     bytes_of,
     levels_of,
-    parts_of,
     record,
     value_of,
+    weight_of,
 )
 
 Queries = Iterator[Query]
@@ -87,7 +86,7 @@ def tokens(query: Query, edit: Edit) -> Queries:
 
 def parameter_items(query: Query, edit: Edit) -> Queries:
     value = last_parameter(query)
-    weight = len(parts_of(value))
+    weight = weight_of(value)
     count = _room(edit, weight)
     last, earlier = _places(edit, count)
     keys = tuple(f"key {FIRST_NUMBER + n}" for n in range(count + 1))
@@ -162,41 +161,30 @@ def _and_cut(query: Query) -> Queries:
         yield with_json(query, split(query.reply)[1].rstrip()[:-1])
 
 
-def _weight(query: Query) -> Value:
-    """Its reply, or as much as that may be with the defaults of its type."""
+def _result_of(query: Query, edit: Edit) -> Value:
+    """What it returns, or else as much as its reply may hold."""
+    require(query.is_read, "it is not typed")
     try:
-        return value_of([data_of(query), *range(8)])
-    except Undecided:
+        return read(query.reply, query.result, edit.types, edit.case.assumes)
+    except Unreadable:
         return value_of([[[0] * 8]])
 
 
 def reply_items(query: Query, edit: Edit) -> Queries:
-    require(query.is_read, "it is not typed")
-    data = odd.plain_data(query.result, edit.types)
-    type = edit.types.get(query.result)
-    is_scalar = query.result in PARSERS or (type and type.is_enum)
-    each = len(parts_of(value_of(data))) + sum(
-        bool(it.value) for it in (type.fields if type else ())
-    )
-    count = _room(edit, 1 if is_scalar else len(parts_of(_weight(query)))) // (
-        1 if is_scalar else each
-    )
-    numbers = [str(FIRST_NUMBER + n) for n in range(count)]
-    items = numbers if query.result == "integer" else [json.dumps(data)] * count
-    for at in _places(edit, count):
-        before, after = (
-            "".join(f"{it}, " for it in items[:at]),
-            "".join(f", {it}" for it in items[at:]),
-        )
-        yield from _and_cut(with_json_inside(query, f"[{before}", f"{after}]", f"{query.result}[]"))
-    entries = "".join(f'"key {it}": {json.dumps(data)}, ' for it in numbers)
+    room = _room(edit, weight_of(_result_of(query, edit)))
+    item = json.dumps(odd.plain_data(query.result, edit.types))
+    count = room // weight_of(_result_of(reading(item, query.result), edit))
+    numbers = [it.text for it in _NUMBERS[:count]]
+    items = numbers if query.result == "integer" else [item] * count
+    at = sizes.telling_place(edit.random, count)
+    before, after = ", ".join([*items[:at], ""]), ", ".join(["", *items[at:]])
+    yield from _and_cut(with_json_inside(query, f"[{before}", f"{after}]", f"{query.result}[]"))
+    entries = "".join(f'"key {it}": {item}, ' for it in numbers)
     yield with_json_inside(query, f'{{{entries}"last": ', "}", query.result + "{}")
 
 
 def reply_levels(query: Query, edit: Edit) -> Queries:
-    require(query.is_read, "it is not typed")
-    is_scalar = query.result in PARSERS
-    count = _room(edit, 0 if is_scalar else max(1, levels_of(_weight(query)) - 1))
+    count = _room(edit, levels_of(_result_of(query, edit)))
     before, after, kind = edit.random.choice([("[", "]", "[]"), ('{"a": ', "}", "{}")])
     yield with_json_inside(query, before * count, after * count, query.result + kind * count)
     name = edit.fresh("Nest")
@@ -224,7 +212,7 @@ def reply_text(query: Query, edit: Edit) -> Queries:
 
 
 def _with_fillers(edit: Edit, fillers: Sequence[Query], place: int) -> QueryCase:
-    """In the first workflow, or else session: `place` of them before its queries, the rest after."""
+    """In the first workflow, or else session: `place` of them go before its queries."""
     sessions = list(edit.case.sessions)
     number = next((n for n, it in enumerate(sessions) if it.is_workflow), 0)
     queries = sessions[number].queries
@@ -266,9 +254,7 @@ def _grown(
         added = (beside(last.queries[-1], it) for it in around)
         sessions.append(replace(last, queries=(*last.queries, *added)))
         edit = Edit(replace(case, sessions=tuple(sessions)), random, size)
-        grown = edit.with_queries(change, len(around) or 1, last_first=True)
-        require(grown.sessions != edit.case.sessions, "nothing grows")
-        return grown
+        return edit.with_queries(change, len(around) or 1, last_first=True)
 
     return Variation("size", f"with {{size}} or more {wording}", vary, size, tuple(suits.split()))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from agentic_tck._cases import sizes
-from agentic_tck._cases.family import Data, Undecided, require
+from agentic_tck._cases.family import Data, Names, Undecided, require
 from agentic_tck._cases.queries import validity
 from agentic_tck._cases.queries.form import FIRST_NUMBER, PHASES, TOKEN, Query, QueryCase, Value
 from agentic_tck._cases.queries.reading import Unreadable, read
@@ -59,12 +59,12 @@ class Turn(Data):
 @dataclass(frozen=True)
 class QueryExpectation(Data):
     turns: tuple[Turn, ...]
-    rules: frozenset[str]
-    ours: frozenset[str]
+    rules: Names
+    ours: Names
     """The readings that it rests on which are this binding's, and not in Jakarta's text."""
     judges_history: bool = False
     assumes: tuple[str, ...] = ()
-    waived: frozenset[str] = frozenset()
+    waived: Names = frozenset()
     """The rules whose own demands are not judged."""
 
 

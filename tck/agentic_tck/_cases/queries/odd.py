@@ -20,6 +20,7 @@ from agentic_tck._cases.queries.samples import (
     SIZE,
     declare,
     default,
+    derive,
     members,
     subclassed,
 )
@@ -30,10 +31,10 @@ _NOON = datetime(2031, 2, 3, 12, tzinfo=UTC)
 _WEST = timezone(-timedelta(hours=3, minutes=30))
 _SHARED = named("shared", [named("inner", {"ripe": True})])
 _SHAPE = declare("Shape", *members(PAIR=(1, "a"), HALF=0.5, YES=True, BLANK=""), style="enum")
-_LEFT = declare("Left", *CRATE.fields, default("left", "integer", 1), bases=("Crate",))
-_RIGHT = declare("Right", *CRATE.fields, default("right", "integer", 2), bases=("Crate",))
+_LEFT = derive("Left", CRATE, default("left", "integer", 1))
+_RIGHT = derive("Right", CRATE, default("right", "integer", 2))
 _BOTH = declare("Both", *_LEFT.fields, _RIGHT.fields[1], bases=("Left", "Right"))
-_HEAVY = declare("Heavy", *PALLET.fields, Field("tonnes"), style="model", bases=("Pallet",))
+_HEAVY = derive("Heavy", PALLET, Field("tonnes"))
 _DOCK = declare("Dock", Field("crate", "Crate"), Field("pallets", "Pallet[]"))
 _SPOT = declare("Spot", Field("x"), traits=("frozen",))
 _ANYONE = declare("Anyone", Field("x"), traits=("equal",))
@@ -86,15 +87,6 @@ RICH_TWINS: tuple[tuple[object, ...], ...] = (
 TRAITS: tuple[Trait, ...] = get_args(Trait)
 MODEL_TRAITS: tuple[Trait, ...] = ("frozen", "falsy", "wordy", "equal", "cluttered")
 
-NEARLY_JSON = (
-    *("[1,]", "[,1]", "[1 2]", "[01]", "[+1]", "[.5]", "[1.]", "[0x1]", "[1_0]", "[NaN]", "[1}"),
-    *("[Infinity]", "[-Infinity]", "[1 /* one */]", "[1, // one\n2]", "[1, ...]", "[１]"),
-)
-"""Each would be a list of numbers, if it were repaired."""
-NEARLY_MEMOS = (
-    *('{"text": "a",}', "{\"text\": 'a'}", '{"text": "a\nb"}', '{"text": "\\x41"}', '{"text" "a"}'),
-    *('{"text": "a" "b"}', '{"text": a}', '{"text": “a”}', '{"text": "a\\"}', '{"text": "a"]'),
-)
 MISFITS: tuple[object, ...] = ("several", ["several", "more"], {"several": ["more"]})
 """No lenient conversion makes a number, a bool or an enum member of these."""
 
@@ -106,6 +98,15 @@ def odd_record(name: str, type: str, random: Random) -> Type:
     traits = random.sample(MODEL_TRAITS if is_model else TRAITS, random.randint(0, 3))
     fields = Field(first, type), default(others[0], "integer", 7), default(others[1], "string", "a")
     return Type(name, fields, "model" if is_model else "dataclass", traits=tuple(traits))
+
+
+def odd_types(style: Any, *fields: Field) -> list[Type]:
+    """A record named `Odd` with each trait, and then one whose fields have all the odd names."""
+    is_model = style == "model"
+    names = FIELD_NAMES + DATACLASS_FIELD_NAMES * (not is_model)
+    traits = MODEL_TRAITS if is_model else TRAITS
+    wide = Type("Odd", tuple(default(it, "string", "a") for it in names), style)
+    return [*(Type("Odd", fields, style, traits=(it,)) for it in traits), wide]
 
 
 def plain_data(type: str, types: Types, random: Random | None = None, depth: int = 0) -> Any:

@@ -11,6 +11,7 @@ from typing import Any
 from agentic_tck._cases.family import Undecided, require
 from agentic_tck._cases.queries.form import Type, Value
 from agentic_tck._cases.queries.matching import refuse_word
+from agentic_tck._cases.queries.samples import NULL
 from agentic_tck._cases.queries.values import PARSERS, Types, member, python_of, value_of
 
 _THINKING = re.compile(r"<think>.*?</think>", re.DOTALL)
@@ -89,7 +90,7 @@ def _require_no_value(text: str) -> None:
 def _converted(data: Any, type: str, types: Types) -> Value:
     require(type != "any", "what an untyped field is read as is left open")
     if type.endswith("?"):
-        return Value("null") if data is None else _converted(data, type[:-1], types)
+        return NULL if data is None else _converted(data, type[:-1], types)
     declared = types.get(type)
     is_record = declared is not None and not declared.is_enum
     shape = list if type.endswith("[]") else dict if is_record or type.endswith("{}") else None
@@ -138,15 +139,12 @@ def _record(data: dict[str, Any], record: Type, types: Types) -> Value:
         raise Unreadable("a field is missing")
     # An engine may take null for a field that is left out.
     nulls = [it for it in record.fields if it.value and data.get(it.name, 0) is None]
-    unsure = lacking + [it for it in nulls if not it.type.endswith("?") or it.value != _NULL]
+    unsure = lacking + [it for it in nulls if not it.type.endswith("?") or it.value != NULL]
     sure = (it for it in record.fields if it not in unsure)
     items = _all(((data.get(it.name, it.value), it.type) for it in sure), types)
     keys = tuple(it.name for it in record.fields)
     require(not unsure and data.keys() <= set(keys), "a field is unknown, or null for a default")
     return Value("record", "", items, keys, record.name)
-
-
-_NULL = Value("null")
 
 
 def _member(data: Any, enum: Type) -> Value:

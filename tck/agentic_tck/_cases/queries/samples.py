@@ -17,6 +17,12 @@ def declare(name: str, /, *fields: Field, **options: Any) -> Type:
     return TYPES[name]
 
 
+def derive(name: str, base: Type, /, *fields: Field) -> Type:
+    return declare(
+        name, *base.fields, *fields, style=base.style, bases=(base.name,), traits=base.traits
+    )
+
+
 def default(name: str, type: str, value: object) -> Field:
     return Field(name, type, value_of(value))
 

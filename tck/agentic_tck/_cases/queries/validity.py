@@ -17,6 +17,7 @@ from agentic_tck._cases.queries.values import (
     member,
     parts_of,
     value_of,
+    weight_of,
 )
 
 _TYPE = re.compile(r"\w+(\[\]|\{\})*\??")
@@ -70,7 +71,7 @@ def require_type(type: str, types: Types) -> None:
 
 def require_sizes(value: Value) -> None:
     parts = parts_of(value)
-    require(len(parts) <= sizes.ITEMS + 1, "too many items")
+    require(weight_of(value) <= sizes.ITEMS + 1, "too many items")
     require(len(parts) <= sizes.LEVELS or levels_of(value) <= sizes.LEVELS, "too many levels")
     numbers = (it.text for it in parts if len(it.text) > sizes.DIGITS and it.kind != "string")
     require(all(sum(map(str.isdigit, it)) <= sizes.DIGITS for it in numbers), "too many digits")

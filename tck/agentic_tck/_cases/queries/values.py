@@ -123,9 +123,14 @@ def texts_of(*values: Value) -> Iterator[str]:
             yield part.text
 
 
+def weight_of(value: Value) -> int:
+    """Its items at every level, and itself. A member counts as its value does."""
+    return sum(it.kind != "enum" for it in parts_of(value))
+
+
 def levels_of(value: Value) -> int:
-    is_flat = value.kind in PARSERS or value.kind in ("opaque", "cycle")
-    return 0 if is_flat else 1 + max(map(levels_of, value.items), default=0)
+    is_holder = value.kind in ("list", "tuple", "set", "map", "record")
+    return is_holder + max(map(levels_of, value.items), default=0)
 
 
 def bytes_of(*values: Value) -> int:

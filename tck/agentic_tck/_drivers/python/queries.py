@@ -47,7 +47,9 @@ class _Notes:
     def take(self, word: str, *values: Any) -> None:
         seen = values[-1]
         if word in ("complete", "acomplete"):
-            messages = [list(map(_as_text, it)) for it in seen]
+            messages = [
+                [role, text if type(text) is str else _as_text(text)] for role, text in seen
+            ]
             self._requests.append({"messages": messages, "is_awaited": word == "acomplete"})
             return
         data = self.chain_of(seen) if word == "raised" else self._tagged(seen)

@@ -1,16 +1,14 @@
-"""The values and types of a query case as Python source, with long runs written short."""
+"""The values and types of a query case as Python source, with a text that repeats written short."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from agentic_tck._cases.queries.form import Field, Type, Value
 from agentic_tck._cases.queries.validity import is_mutable
 from agentic_tck._cases.queries.values import PARSERS, Types, core_of, parts_of, value_of
 
 _SHORTEST_RUN = 8
-_COUNTED = re.compile(r"([^\\]*?)(?<!\d)([1-9]\d\d+)(.*)", re.DOTALL | re.ASCII)
 _CLASSES = {
     "string": "str",
     "integer": "int",
@@ -42,17 +40,7 @@ _MEMBERS = {
 
 
 def text_source(text: str) -> str:
-    if len(text) < 200:
-        return repr(text)
-    parts, literal = [], ""
-    pieces = re.split(r"(?<![0-9])(?=[1-9][0-9][0-9])", text) if len(text) < 100_000 else [text]
-    for run in _runs(pieces):
-        if len(run) < _SHORTEST_RUN or run[0] == run[1]:
-            literal += "".join(run)
-            continue
-        parts += [*_periodic(literal), f"''.join({_generator(list(map(repr, run)))})"]
-        literal = ""
-    return " + ".join([*parts, *_periodic(literal)])
+    return " + ".join(_periodic(text)) or "''"
 
 
 def _periodic(text: str) -> Iterator[str]:
@@ -68,38 +56,6 @@ def _periodic(text: str) -> Iterator[str]:
             yield from _periodic(text[end:])
             return
     yield from [repr(text)] if text else []
-
-
-def _runs(parts: Sequence[str]) -> Iterator[list[str]]:
-    """Stretches of parts that are the same, or the same but for a number that counts up."""
-
-    def key(numbered: tuple[int, str]) -> object:
-        place, part = numbered
-        found = _COUNTED.fullmatch(part) if len(part) < 200 else None
-        is_repeat = part in (*parts[max(0, place - 1) : place], *parts[place + 1 : place + 2])
-        return (found[1], int(found[2]) - place, found[3]) if found and not is_repeat else part
-
-    return ([part for _, part in run] for _, run in groupby(enumerate(parts), key))
-
-
-def _generator(run: list[str]) -> str:
-    found = _COUNTED.fullmatch(run[0])
-    if run[0] == run[1]:
-        return f"{run[0]} for _ in range({len(run)})"
-    if not found or not re.fullmatch(r"\d+|'[^']*'", run[0]):
-        return f"[{', '.join(run)}]"
-    numbers = f"range({found[2]}, {int(found[2]) + len(run)})"
-    before, after = (it.replace("{", "{{").replace("}", "}}") for it in (found[1], found[3]))
-    return f"f{before}{{n}}{after} for n in {numbers}" if before else numbers
-
-
-def listed(sources: Sequence[str]) -> str:
-    if len(sources) < _SHORTEST_RUN:
-        return ", ".join(sources)
-    runs = _runs(sources)
-    return ", ".join(
-        f"*({_generator(it)})" if len(it) >= _SHORTEST_RUN else ", ".join(it) for it in runs
-    )
 
 
 def type_source(type: str, within: str = "") -> str:
@@ -177,16 +133,14 @@ class Literals:
                 given = zip(self.types[value.type].fields, value.items, items, strict=True)
                 fields = (f"{field.name}={it}" for field, item, it in given if item != field.value)
                 return f"{value.type}({', '.join(fields)})"
-            case "map" if len(items) > 50:
-                return f"dict(zip([{listed(list(map(repr, value.keys)))}], [{listed(items)}]))"
             case "map":
                 return f"{{{', '.join(map('{!r}: {}'.format, value.keys, items))}}}"
             case "list":
-                return f"[{listed(items)}]"
+                return f"[{', '.join(items)}]"
             case "tuple":
-                return f"({listed(items)}{',' * (len(items) == 1 or len(items) >= _SHORTEST_RUN)})"
+                return f"({', '.join(items)}{',' * (len(items) == 1)})"
             case "set":
-                return f"{{{listed(items)}}}" if items else "set()"
+                return f"{{{', '.join(items)}}}" if items else "set()"
         return _CALLS[value.kind].format(repr(value.text))
 
     def declaration(self, type: Type) -> list[str]:

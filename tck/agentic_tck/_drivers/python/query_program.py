@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from agentic_tck._cases.queries.form import FIRST_NUMBER, PHASES, Query, QueryCase, Session
 from agentic_tck._cases.queries.values import needed, value_of
-from agentic_tck._drivers.python.query_literals import Literals, listed, text_source, type_source
+from agentic_tck._drivers.python.query_literals import Literals, text_source, type_source
 
 _MODEL = """\
     def complete(self, messages, *, schema=None, by="complete"):
@@ -150,21 +150,18 @@ class Program:
                 self._declared.append(type.name)
                 yield from self._literals.declaration(type)
         if session.is_workflow:
-            yield self._workflow(number, session)
+            yield from self._workflow(number, session)
         else:
             lines = [line for it in session.queries for line in self._query(it, session)]
-            is_async = any(it.is_awaited for it in session.queries)
-            yield from [
-                "async def ask():",
-                *_indented(lines),
-                "asyncio.run(ask())",
-            ] * is_async or lines
+            if any(it.is_awaited for it in session.queries):
+                lines = ["async def ask():", *_indented(lines), "asyncio.run(ask())"]
+            yield from lines
         if session.drops_classes and self._declared:
             # The young generations, since a whole collection takes longer than many cases do.
             yield f"del {', '.join(self._declared)}; vars(held).clear(); gc.collect(1)"
             self._declared, self._literals.held = [], {}
 
-    def _workflow(self, number: int, session: Session) -> str:
+    def _workflow(self, number: int, session: Session) -> list[str]:
         is_alone = len(self._inside) == len(session.queries)
         for phase in PHASES:
             queries = (it for it in session.queries if it.phase == phase)
@@ -172,10 +169,10 @@ class Program:
             if lines and not is_alone:
                 lines = [f"if event.number == {number}:", *_indented(lines)]
             self._phases[phase] += lines
-        runtime = numbered("runtime", session.runtime)
+        runtime, event = numbered("runtime", session.runtime), f"Occasion({number})"
         if any(it.is_awaited for it in self._inside):
-            return f"async def fire(): await {runtime}.afire(Occasion({number}))\n    asyncio.run(fire())"
-        return f"{runtime}.fire(Occasion({number}))"
+            return [f"async def fire(): await {runtime}.afire({event})", "asyncio.run(fire())"]
+        return [f"{runtime}.fire({event})"]
 
     def _query(self, query: Query, session: Session) -> list[str]:
         llm = f"{numbered('runtime', session.runtime)}.llm"
@@ -190,7 +187,7 @@ class Program:
         prompt = (
             text(query.prompt) if isinstance(query.prompt, str) else source(value_of(query.prompt))
         )
-        parameters = listed([source(it) for it in query.parameters])
+        parameters = ", ".join(map(source, query.parameters))
         lines, self._literals.statements = self._literals.statements, []
         if query.scribbles:
             lines.append(f"parameters = [{parameters}]")

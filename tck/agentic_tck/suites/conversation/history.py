@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import get_args
 
 from agentic_tck._cases.queries.form import PHASES, Facade, Query, QueryCase, Session
-from agentic_tck._cases.queries.samples import OPAQUE, ask, case_of, outside, workflow
+from agentic_tck._cases.queries.samples import OPAQUE, ask, case_of, workflow
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
 from agentic_tck._cases.queries.values import named
 from agentic_tck._checking.cases import Cases, case
+from agentic_tck._checking.echoing import EchoingModel, echo, expect_no_mention
 from agentic_tck._checking.samples import Ping, Trouble
-from agentic_tck._checking.toolkit import RecordingModel, check, fire, impl
-from agentic_tck.suites._history import echo, expect_echoes, expect_no_mention, request_for
+from agentic_tck._checking.toolkit import check, fire, impl
 from agentic_tck.suites._query_fixtures import store_probes
 
 store_probes("conversation")
@@ -108,22 +108,6 @@ def a_kept_facade_carries_nothing_between_later_workflows() -> QueryCase:
     return case_of(*(Session((it,), is_workflow=True) for it in (WHY, *later)))
 
 
-@case("CONV-02", scope=["workflow", "application"])
-def later_workflow_begins_afresh(scope: str) -> QueryCase:
-    first = echoed("Name the otter.", facade="constructor", mark="otter"), WHY
-    sessions = (
-        Session(it, is_workflow=True) for it in (first, (replace(WHY, facade="constructor"), SURE))
-    )
-    return case_of(*sessions, scope=scope)
-
-
-@case("CONV-05")
-def queries_outside_leave_nothing_behind() -> Cases:
-    otter = ask("Rate this.", {"animal": "otter"}, mark="otter")
-    around = Session((otter,), is_workflow=True), Session((WHY, SURE))
-    return [outside(otter, WHY, SURE, judges_history=True), case_of(*around)]
-
-
 @case(
     "CONV-07",
     earlier={
@@ -174,7 +158,7 @@ def failed_query_leaves_nothing(failing: Query) -> QueryCase:
 
 @check("CONV-08")
 def handler_sees_nothing_of_the_failed_query() -> None:
-    model = RecordingModel(echo)
+    model = EchoingModel()
 
     @impl.agent
     class Sample:
@@ -190,5 +174,5 @@ def handler_sees_nothing_of_the_failed_query() -> None:
             llm.query("heron two")
 
     fire(Sample, model=model)
-    expect_no_mention(request_for(model, "heron two"), "otter")
-    expect_echoes(model, "heron one", "heron two")
+    expect_no_mention(model.request_for("heron two"), "otter")
+    model.expect_history("heron one", "heron two")

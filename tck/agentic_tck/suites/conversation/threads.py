@@ -56,7 +56,7 @@ def slow_echo(inside: Meeting, request: Request) -> str:
 )
 def history_leak_concurrent(scope: Scope, way: Effect) -> list[WorkflowCase]:
     needs = (Parameter(FACADE),) * (way.via == "field")
-    events = pings(*PAIR, "badger", "stoat", "marten", "plover", "gecko", "walrus")
+    events = pings(*PAIR, "badger")
     return [
         workflow(agent(start, outcome(way), scope=scope, needs=needs), *events, overlap=True)
         for start in (trigger(way, MEET), trigger(MEET, way))

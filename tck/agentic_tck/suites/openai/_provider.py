@@ -8,9 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import Any, TypeVar
 
+from agentic_tck._cases.queries.comparing import transcript
+from agentic_tck._cases.queries.history import History
+from agentic_tck._cases.queries.model import Turn
 from agentic_tck._checking.toolkit import (
     Message,
     Request,
@@ -96,12 +99,16 @@ class Client:
         error: Exception = raised.error
         return error
 
+    def tries(self, *script: Answer, result_type: Any = str) -> list[Arrival]:
+        """The requests of one query. What it raises is for OAI-02."""
+        self.provider.answers(*script)
+        with suppress(Exception):
+            self.query(result_type=result_type)
+        return self.provider.arrivals
+
     def gives_up(self, answer: Answer, *, within: int, result_type: Any = str) -> None:
         """One request more would succeed, which also ends a client that never gives up."""
-        self.provider.answers(*[answer] * within, SUCCESS)
-        with suppress(Exception):  # what it raises is for OAI-02
-            self.query(result_type=result_type)
-        made = len(self.provider.arrivals)
+        made = len(self.tries(*[answer] * within, SUCCESS, result_type=result_type))
         expect_that(1 <= made <= within, "1" if within == 1 else f"1 to {within}", made, "requests")
 
 
@@ -208,6 +215,17 @@ def messages_of(arrival: Arrival) -> Request:
         ]
     except (KeyError, TypeError):
         fail("`messages`, each with a role and content", describe(body), "the request's body")
+
+
+def expect_conversation(arrival: Arrival, *texts: str, is_typed: bool = False) -> None:
+    """The texts are prompts and replies in turn, up to the new prompt."""
+    *earlier, new = (
+        Turn("returns", "OAI-01", pieces=(prompt,), reply=reply, is_typed=is_typed)
+        for prompt, reply in zip_longest(texts[::2], texts[1::2], fillvalue="")
+    )
+    history, request = History(earlier), messages_of(arrival)
+    if not history.is_in(request, new):
+        fail(history.wording(new), transcript(request), "the request, system messages aside")
 
 
 def _text(content: Any) -> str:

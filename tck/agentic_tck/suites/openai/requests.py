@@ -6,7 +6,6 @@ from dataclasses import replace
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS
 from agentic_tck._cases.sizes import STEPS, TEXT
 from agentic_tck._checking.toolkit import check, expect, expect_that
-from agentic_tck.suites._history import Turn, expect_history
 from agentic_tck.suites.openai._provider import (
     API_KEY,
     MODEL,
@@ -15,8 +14,8 @@ from agentic_tck.suites.openai._provider import (
     Crate,
     check_both_ways,
     connected,
+    expect_conversation,
     json_body,
-    messages_of,
 )
 from agentic_tck.suites.openai._provider_answers import (
     REPLY,
@@ -32,7 +31,9 @@ from agentic_tck.suites.openai._provider_answers import (
 AWKWARD = '\n  "Crème" \\n 緑茶 \U0001f4e6 &amp; {0}' + MANY_CHARACTERS + "\r\n\t"
 
 
-def expect_request(client: Client, *turns: Turn, key: str = API_KEY, model: str = MODEL) -> None:
+def expect_request(
+    client: Client, *texts: str, key: str = API_KEY, model: str = MODEL, is_typed: bool = False
+) -> None:
     """The latest request. Its method and path are those of the route, or it would be a mishap."""
     arrivals = client.provider.arrivals
     expect_that(bool(arrivals), "at least 1", len(arrivals), "requests")
@@ -42,7 +43,7 @@ def expect_request(client: Client, *turns: Turn, key: str = API_KEY, model: str 
     scheme, _, token = headers.get("Authorization", "").partition(" ")
     expect((scheme.title(), token.strip()), ("Bearer", key), "the request's Authorization")
     expect(json_body(arrivals[-1]).get("model"), model, "the request's `model`")
-    expect_history(messages_of(arrivals[-1]), turns)
+    expect_conversation(arrivals[-1], *texts, is_typed=is_typed)
 
 
 @check_both_ways("OAI-01")
@@ -51,9 +52,9 @@ def query_is_posted_as_json(via: str) -> None:
         for prompt in (PROMPT, AWKWARD):
             client.provider.answers(SUCCESS)
             expect(client.query(prompt), REPLY)
-            expect_request(client, Turn(prompt))
+            expect_request(client, prompt)
         client.succeeds(Crate)
-        expect_request(client, Turn(PROMPT, typed=True))
+        expect_request(client, PROMPT, is_typed=True)
 
 
 @check_both_ways("OAI-01", paths={"slash": ["/v1/"], "no-path": [""], "deep": ["/team/llm/v2"]})
@@ -61,7 +62,7 @@ def path_is_added_to_the_base_url(via: str, paths: list[str]) -> None:
     for path in paths:
         with connected(via, path=path) as client:
             client.succeeds()
-            expect_request(client, Turn(PROMPT))
+            expect_request(client, PROMPT)
 
 
 @check("OAI-01")
@@ -70,13 +71,13 @@ def each_model_keeps_its_own_settings() -> None:
     with connected("query") as first, connected("query", api_key=key, model=name) as second:
         first.succeeds()
         second.succeeds()
-        expect_request(first, Turn(PROMPT))
-        expect_request(second, Turn(PROMPT), key=key, model=name)
+        expect_request(first, PROMPT)
+        expect_request(second, PROMPT, key=key, model=name)
         with connected("query", beside=first, api_key=key, model=name) as third:
             third.succeeds()
-            expect_request(third, Turn(PROMPT), key=key, model=name)
+            expect_request(third, PROMPT, key=key, model=name)
             first.succeeds()
-            expect_request(first, Turn(PROMPT))
+            expect_request(first, PROMPT)
 
 
 @check_both_ways("OAI-01")
@@ -87,7 +88,7 @@ def failed_query_leaves_nothing_in_the_next(via: str) -> None:
             with suppress(Exception):  # what it raises is for OAI-02
                 client.query("How many pallets?")
             client.succeeds()
-            expect_request(client, Turn(PROMPT))
+            expect_request(client, PROMPT)
 
 
 @check_both_ways("OAI-01")
@@ -99,24 +100,24 @@ def long_text_travels_whole(via: str) -> None:
         expect(client.query(), text)
         client.provider.answers(SUCCESS)
         client.query(text[: -len(REPLY)])
-        expect_request(client, Turn(text[: -len(REPLY)]))
+        expect_request(client, text[: -len(REPLY)])
 
 
 @check("OAI-01")
 def long_conversation_is_sent() -> None:
-    turns = [Turn(f"Count {number}.", reply=REPLY) for number in range(STEPS)]
+    texts = [it for number in range(STEPS) for it in (f"Count {number}.", REPLY)][:-1]
     with connected("query", in_workflow=True) as client:
-        client.converse(*(turn.prompt for turn in turns))
-        expect_request(client, *turns)
+        client.converse(*texts[::2])
+        expect_request(client, *texts)
 
 
 @check_both_ways("OAI-01")
 def whole_conversation_is_sent(via: str) -> None:
-    turns = [Turn("Count.", reply="Five."), Turn("Again.", reply="Six."), Turn("Again.")]
+    texts = "Count.", "Five.", "Again.", "Six.", "Again."
     with connected(via, in_workflow=True) as client:
         client.provider.answers(completion("Five."), completion("Six."))
-        client.converse(*(turn.prompt for turn in turns))
-        expect_request(client, *turns)
+        client.converse(*texts[::2])
+        expect_request(client, *texts)
 
 
 @check_both_ways(

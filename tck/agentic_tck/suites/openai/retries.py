@@ -9,20 +9,19 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from email.utils import formatdate
 from functools import partial
 from itertools import pairwise, product
 
+from agentic_tck._cases.queries.comparing import transcript
 from agentic_tck._checking.toolkit import check, current_scene, expect, expect_that, fail
-from agentic_tck.suites._history import Turn, expect_history
-from agentic_tck.suites._prompts import transcript
 from agentic_tck.suites.openai._provider import (
     PROMPT,
     Client,
     Crate,
     check_both_ways,
     connected,
+    expect_conversation,
     messages_of,
     side_by_side,
     ways,
@@ -84,14 +83,14 @@ def retried(client: Client, answer: Answer) -> tuple[Arrival, Arrival]:
     arrivals = client.provider.arrivals
     expect_that(len(arrivals) >= 2, "2", len(arrivals), "requests")
     expect(reply, REPLY)
-    expect_no_repeat(arrivals[0], arrivals[1], Turn(PROMPT))
+    expect_no_repeat(arrivals[0], arrivals[1], PROMPT)
     return arrivals[0], arrivals[1]
 
 
-def expect_no_repeat(failed: Arrival, retry: Arrival, *turns: Turn) -> None:
+def expect_no_repeat(failed: Arrival, retry: Arrival, *texts: str) -> None:
     """Extra system messages are free, so one is a repeat only if the failed request had fewer."""
     before, request = Counter(messages_of(failed)), messages_of(retry)
-    expect_history(request, turns)
+    expect_conversation(retry, *texts)
     if any(message in before for message in Counter(request) - before):
         expected = "no message more often than in the request that failed"
         fail(expected, transcript(request), "the request after a failure")
@@ -107,20 +106,14 @@ def is_retried(via: str, answer: Answer, statuses: Iterable[int]) -> None:
 
 def is_retried_after_giving_up(via: str) -> None:
     with connected(via, max_retries=1) as client:
-        client.provider.answers(*[error(503, retry_after=AT_ONCE)] * 2, SUCCESS)
-        with suppress(Exception):
-            client.query()
+        client.tries(*[error(503, retry_after=AT_ONCE)] * 2, SUCCESS)
         retried(client, error(503, retry_after=AT_ONCE))
 
 
 def waits_as_the_latest_answer_asks() -> None:
     with connected("query", max_retries=2) as client:
-        client.provider.answers(
-            error(503, retry_after=AT_ONCE), error(503, retry_after="1"), SUCCESS
-        )
-        with suppress(Exception):  # no rule demands a second retry
-            client.query()
-        for failed, retry in pairwise(client.provider.arrivals[1:3]):
+        script = error(503, retry_after=AT_ONCE), error(503, retry_after="1"), SUCCESS
+        for failed, retry in pairwise(client.tries(*script)[1:3]):  # no rule demands a second retry
             expect_a_second_between(failed, retry)
 
 
@@ -148,12 +141,12 @@ def waits_for_a_date(via: str, status: int) -> None:
 
 
 def repeats_no_history(via: str) -> None:
-    turns = [Turn("Count.", reply=REPLY), Turn("Again.")]
     with connected(via, in_workflow=True, max_retries=1) as client:
         client.provider.answers(error(500), SUCCESS, error(429, retry_after=AT_ONCE), SUCCESS)
-        client.converse(*(turn.prompt for turn in turns))
+        client.converse("Count.", "Again.")
         expect(len(client.provider.arrivals), 4, "requests")
-        expect_no_repeat(client.provider.arrivals[2], client.provider.arrivals[3], *turns)
+        failed, retry = client.provider.arrivals[2:]
+        expect_no_repeat(failed, retry, "Count.", REPLY, "Again.")
 
 
 def long_wait_is_not_cut_short() -> None:
@@ -167,11 +160,9 @@ def long_wait_is_not_cut_short() -> None:
     def ask() -> None:
         try:
             with connected("query", max_retries=1) as client:
-                client.provider.answers(error(429, retry_after="61"), SUCCESS)
                 client.provider.asked = asked
-                with suppress(Exception):
-                    client.query()
-                first, *later = client.provider.arrivals or fail("a request", "none")
+                arrivals = client.tries(error(429, retry_after="61"), SUCCESS)
+                first, *later = arrivals or fail("a request", "none")
                 if later and (waited := later[0].monotonic - first.monotonic) < 60:
                     fail("no retry within the 61 s asked for", f"one after {waited:.2f} s")
             ending.set_result(None)
@@ -234,8 +225,5 @@ def permanent_failure_is_not_retried(via: str, answers: list[Answer]) -> None:
 def permanent_failure_of_a_retry_ends_the_query() -> None:
     with connected("query", max_retries=2) as client:
         client.succeeds()
-        client.provider.answers(error(503, retry_after=AT_ONCE), error(401), SUCCESS)
-        with suppress(Exception):
-            client.query()
-        made = len(client.provider.arrivals)
+        made = len(client.tries(error(503, retry_after=AT_ONCE), error(401), SUCCESS))
         expect_that(1 <= made <= 2, "1 or 2", made, "requests")

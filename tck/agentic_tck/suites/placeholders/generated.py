@@ -9,7 +9,7 @@ from agentic_tck._cases.queries.samples import OPAQUE, ask, held, holding_itself
 from agentic_tck._checking.cases import generated
 
 
-@generated("PH-02")
+@generated("PH-02", share=0.5)
 def generated_prompts(random: Random) -> QueryCase:
     query = any_query(random)
     # A piece has no token, so it is a bare prompt too.
@@ -19,7 +19,7 @@ def generated_prompts(random: Random) -> QueryCase:
     return outside(query, ask(pieces[0]), ask(pieces[-1], "plum"), random.choice(miscounted))
 
 
-@generated("PH-07")
+@generated("PH-07", share=0.5)
 def generated_parameters(random: Random) -> QueryCase:
     first, second, third = (any_parameter(random) for _ in range(3))
     refused = (

@@ -19,18 +19,14 @@ from agentic_tck._cases.queries.samples import (
     ask,
     declare,
     default,
+    derive,
     held,
     in_batches,
     outside,
     subclassed,
     writing,
 )
-from agentic_tck._cases.queries.texts import (
-    DATACLASS_FIELD_NAMES,
-    FIELD_NAMES,
-    MANY_CHARACTERS,
-    SIGNALS,
-)
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
 from agentic_tck._cases.queries.values import member, named, record, value_of
 from agentic_tck._checking.cases import Cases, case
 
@@ -87,9 +83,7 @@ FRUIT = declare(
     default("tags", "string[]", []),
     traits=("cluttered",),
 )
-WEIGHED = declare(
-    "Weighed", *FRUIT.fields, default("grams", "integer", 0), bases=("Fruit",), traits=FRUIT.traits
-)
+WEIGHED = derive("Weighed", FRUIT, default("grams", "integer", 0))
 ORDER = declare(
     "Order",
     Field("order_id", "string"),
@@ -97,14 +91,7 @@ ORDER = declare(
     style="model",
     traits=("cluttered",),
 )
-RUSH = declare(
-    "Rush",
-    *ORDER.fields,
-    Field("fruit", "Fruit"),
-    style="model",
-    bases=("Order",),
-    traits=ORDER.traits,
-)
+RUSH = derive("Rush", ORDER, Field("fruit", "Fruit"))
 PLUM, A_17 = record(FRUIT, common_name="plum"), record(ORDER, order_id="A-17")
 
 
@@ -128,14 +115,9 @@ def object_is_written_as_its_fields(value: object) -> Cases:
 
 @case("PH-08", style=["dataclass", "model"])
 def odd_record_is_written_as_its_fields(style: str) -> Cases:
-    is_model = style == "model"
-    names = FIELD_NAMES + DATACLASS_FIELD_NAMES * (not is_model)
-    plain = Type(
-        "Odd", (Field("value"), default("tags", "any", [])), "model" if is_model else "dataclass"
-    )
-    types = [replace(plain, traits=(it,)) for it in (odd.MODEL_TRAITS if is_model else odd.TRAITS)]
-    types += [replace(plain, fields=tuple(map(Field, it))) for it in (names, ["value"], names[-1:])]
-    values = [record(it, **{field.name: 0 for field in it.fields}) for it in types]
+    types = odd.odd_types(style, Field("value"), default("tags", "any", []))
+    types += [replace(types[-1], fields=(it,)) for it in (Field("value"), types[-1].fields[-1])]
+    values = [record(it, **{it.fields[0].name: "b"}) for it in types]
     return [
         outside(writing(value), ask("Check this.", [value]), types={"Odd": type})
         for type, value in zip(types, values, strict=True)

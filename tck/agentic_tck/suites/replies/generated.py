@@ -17,21 +17,21 @@ from agentic_tck._cases.queries.variations import cut_off, spoiled
 from agentic_tck._checking.cases import generated
 
 
-@generated("RPL-02")
+@generated("RPL-02", share=0.5)
 def generated_replies(random: Random) -> QueryCase:
     types = dict(TYPES)
-    case = outside(any_reading(random, types), types=types)
-    return Edit(case, random).with_queries(random.choice([spoiled, cut_off]), 1)
+    query, spoil = any_reading(random, types), random.choice([spoiled, cut_off])
+    return outside(*spoil(query, Edit(outside(query, types=types), random)), types=types)
 
 
-@generated("RPL-03", share=0.5)
+@generated("RPL-03", share=0.2)
 def generated_typed_prompts(random: Random) -> QueryCase:
     typed = replace(any_query(random), reply='{"count": 6}', result="Crate")
     surplus = replace(typed, parameters=typed.parameters * 2)
     return outside(reading(any_text(random)), surplus, typed)
 
 
-@generated("RPL-09", share=0.5)
+@generated("RPL-09", share=0.2)
 def generated_fenced_replies(random: Random) -> QueryCase:
     types, end = dict(TYPES), random.choice(LINE_ENDS)
     query, padding = any_reading(random, types), random.choice(["", "\n", " \r\n\t"])

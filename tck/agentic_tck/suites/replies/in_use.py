@@ -1,8 +1,14 @@
 """A reply passes through a workflow's state like any other value."""
 
+from dataclasses import dataclass
+
 from agentic_tck._checking.samples import Ping
 from agentic_tck._checking.toolkit import RecordingModel, Trace, check, expect, fire, impl
-from agentic_tck.suites._replies import Crate
+
+
+@dataclass
+class Crate:
+    count: int
 
 
 def expect_in_the_outcome(expected: object, reply: str, **options: object) -> None:

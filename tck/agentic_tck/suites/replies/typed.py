@@ -1,10 +1,10 @@
 """Queries with a `result_type`. `replies.json` has more."""
 
 import json
-from dataclasses import replace
+from collections.abc import Iterable
 
 from agentic_tck._cases.queries import odd
-from agentic_tck._cases.queries.form import TOKEN, Field, QueryCase, Type
+from agentic_tck._cases.queries.form import TOKEN, Field, QueryCase
 from agentic_tck._cases.queries.samples import (
     CRATE,
     NULL,
@@ -15,13 +15,7 @@ from agentic_tck._cases.queries.samples import (
     outside,
     reading,
 )
-from agentic_tck._cases.queries.texts import (
-    DATACLASS_FIELD_NAMES,
-    FIELD_NAMES,
-    KEYS,
-    MANY_CHARACTERS,
-    SIGNALS,
-)
+from agentic_tck._cases.queries.texts import FIELD_NAMES, KEYS, MANY_CHARACTERS, SIGNALS
 from agentic_tck._cases.queries.values import record
 from agentic_tck._checking.cases import Cases, case
 
@@ -33,6 +27,14 @@ declare("Measure", Field("count", "number"), called="Crate")
 declare("Loose", *CRATE.fields, default("extra", "any{}", {}), style="model")
 # Its first field's JSON would do for a whole Shelf, and a cut often leaves that complete.
 declare("Shelf", default("crate", "Crate", record(CRATE, count=0)), *CRATE.fields)
+
+
+def at_each_depth(**replies: Iterable[str]) -> Cases:
+    """The replies for each type: alone, in a list and in a dict."""
+    shapes = ("{}", ""), ("[{}]", "[]"), ('{{"a": {}}}', "{}")
+    pairs = ((it, type) for type in replies for it in replies[type])
+    queries = (reading(shape.format(it), type + end) for it, type in pairs for shape, end in shapes)
+    return in_batches(queries, 15)
 
 
 @case("RPL-02")
@@ -52,21 +54,8 @@ def a_float_near_zero(reply: str) -> QueryCase:
 
 @case("RPL-02")
 def a_number_in_any_spelling() -> Cases:
-    numbers = (
-        "1E3",
-        "1e+3",
-        "-1.5E-7",
-        "0e0",
-        "12345678901234567890",
-        "0.30000000000000004",
-        "5e-324",
-    )
-    wholes = ["-0", "-9223372036854775809", "1" + "0" * 30]
-    pairs = [*((it, "number") for it in numbers), *((it, "integer") for it in wholes)]
-    shapes = ("{}", ""), ("[{}]", "[]")
-    return in_batches(
-        reading(shape.format(it), type + end) for it, type in pairs for shape, end in shapes
-    )
+    numbers = "1E3", "1e+3", "-1.5E-7", "0e0", "1234567890" * 2, "0.30000000000000004", "5e-324"
+    return at_each_depth(number=numbers, integer=["-0", "-9223372036854775809", "1" + "0" * 30])
 
 
 @case("RPL-02")
@@ -96,22 +85,17 @@ def a_string_keeps_its_characters(escaped: bool) -> Cases:
 
 @case("RPL-02", style=STYLES)
 def an_odd_record_is_read(style: str) -> Cases:
-    is_model = style == "model"
     fields = Field("a", "boolean"), default("b", "integer", 7), default("c", "string?", NULL)
-    plain = Type("Odd", fields, "model" if is_model else "dataclass")
+    *types, wide = odd.odd_types(style, *fields)
     replies = '{"a": false, "b": 0, "c": ""}', '{"c": null, "a": true}', '{"a": true}'
-    cases = [
-        outside(
-            *(reading(it, "Odd") for it in replies), types={"Odd": replace(plain, traits=(trait,))}
-        )
-        for trait in (odd.MODEL_TRAITS if is_model else odd.TRAITS)
+    names = [it.name for it in wide.fields], [], ["error"], ["value"]
+    by_type = dict.fromkeys(types, replies) | {
+        wide: [json.dumps(dict.fromkeys(it, "b")) for it in names]
+    }
+    return [
+        outside(*(reading(it, "Odd") for it in by_type[type]), types={"Odd": type})
+        for type in by_type
     ]
-    names = FIELD_NAMES + DATACLASS_FIELD_NAMES * (not is_model)
-    wide = replace(plain, fields=tuple(default(it, "string", "a") for it in names))
-    replies_to_wide = (
-        json.dumps(dict.fromkeys(it, "b")) for it in (names, [], ["error"], ["value"])
-    )
-    return [*cases, outside(*(reading(it, "Odd") for it in replies_to_wide), types={"Odd": wide})]
 
 
 @case(
@@ -132,34 +116,35 @@ def braces_in_a_schema_leave_context_alone() -> QueryCase:
     return outside(ask("Count these.", {"fruit": "plum"}, reply=SIX, result="Loose"))
 
 
+NEARLY_JSON = (
+    *("[1,]", "[,1]", "[1 2]", "[01]", "[+1]", "[.5]", "[1.]", "[0x1]", "[1_0]", "[NaN]", "[1}"),
+    *("[Infinity]", "[-Infinity]", "[1 /* one */]", "[1, // one\n2]", "[1, ...]", "[１]"),
+)
+"""Each would be a list of numbers, if it were repaired."""
+NEARLY_MEMOS = (
+    *('{"text": "a",}', "{\"text\": 'a'}", '{"text": "a\nb"}', '{"text": "\\x41"}', '{"text" "a"}'),
+    *('{"text": "a" "b"}', '{"text": a}', '{"text": “a”}', '{"text": "a\\"}', '{"text": "a"]'),
+)
+
+
 @case("RPL-04")
 def nearly_json_is_not_repaired() -> Cases:
-    lists = (reading(it, "number[]") for it in ("[1]", *odd.NEARLY_JSON))
-    memos = (reading(it, "Memo") for it in ('{"text": "a"}', *odd.NEARLY_MEMOS))
+    lists = (reading(it, "number[]") for it in ("[1]", *NEARLY_JSON))
+    memos = (reading(it, "Memo") for it in ('{"text": "a"}', *NEARLY_MEMOS))
     words = reading("NaN", "number"), reading("[True]", "boolean[]"), reading("large", "Size")
     return in_batches([*lists, *memos, *words])
 
 
 @case("RPL-04")
 def misfit_is_not_repaired() -> Cases:
-    misfits = {
-        "integer": ["6.5", "null", "[4, 5]"],
-        "number": ["null", '"several"'],
-        "boolean": ["null", '"perhaps"', "[true, false]"],
-        "Floor": ["7", "null"],
-        "Size": ['"larger"', '"l"', "null"],
-        "Memo": ["{}", '{"text": null}', '{"txet": "a"}', '"a"'],
-        "Pallet": ['{"count": 6.5}', '{"error": "Overloaded"}'],
-    }
-    shapes = ("{}", ""), ("[{}]", "[]"), ('{{"a": {}}}', "{}")
-    return in_batches(
-        (
-            reading(shape.format(it), type + end)
-            for type, replies in misfits.items()
-            for it in replies
-            for shape, end in shapes
-        ),
-        12,
+    return at_each_depth(
+        integer=["6.5", "null", "[4, 5]"],
+        number=["null", '"several"'],
+        boolean=["null", '"perhaps"', "[true, false]"],
+        Floor=["7", "null"],
+        Size=['"larger"', '"l"', "null"],
+        Memo=["{}", '{"text": null}', '{"txet": "a"}', '"a"'],
+        Pallet=['{"count": 6.5}', '{"error": "Overloaded"}'],
     )
 
 
