@@ -34,21 +34,6 @@ def fire(*components: object, event: object = None, model: object = None) -> Non
         runtime.fire(fired)
 
 
-def query(model: object, prompt: object, *parameters: object, **options: object) -> Any:
-    """Make one query outside any workflow, with no more than the `facade` profile offers."""
-
-    def wording() -> str:
-        arguments = [shortened(describe(value)) for value in (prompt, *parameters)] + [
-            f"{key}={value.__name__ if isinstance(value, type) else describe(value)}"
-            for key, value in options.items()
-        ]
-        return f"llm.query({', '.join(arguments)})"
-
-    current_scene().last_call = wording
-    with deployed(model=model) as runtime:
-        return runtime.llm.query(prompt, *parameters, **options)
-
-
 @contextmanager
 def program(source: str, shown_as: str = "", /, **names: object) -> Iterator[ModuleType]:
     """Run `source` as a real module, for agents that vary in more than their values.

@@ -34,6 +34,11 @@ class Meeting:
             self._barrier.wait(_LINGER_SECONDS)
 
 
+def wait_for(signal: threading.Event, what: str) -> None:
+    if not signal.wait(current_scene().patience):
+        fail(what, "it did not happen in time")
+
+
 def in_parallel(*jobs: Callable[[], T]) -> list[T]:
     """Start each job on a new thread at once. Return their results, or raise the first error."""
     results: dict[int, T] = {}

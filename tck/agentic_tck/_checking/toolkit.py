@@ -1,7 +1,7 @@
 """The names that a suite imports."""
 
 from agentic_tck import _impl as impl
-from agentic_tck._checking.driving import deployed, fire, program, query
+from agentic_tck._checking.driving import deployed, fire, program
 from agentic_tck._checking.expectations import (
     InstanceOf,
     describe,
@@ -39,7 +39,6 @@ __all__ = [
     "impl",
     "in_parallel",
     "program",
-    "query",
     "raises",
     "shortened",
     "show",

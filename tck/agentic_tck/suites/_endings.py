@@ -1,10 +1,10 @@
-"""The ways in which a workflow can end, each as the phases of an agent."""
+"""The scopes of instances, and the ways in which a workflow can end, each as an agent's phases."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from agentic_tck._cases.workflows.form import Constraint, Effect, Ending, Parameter, Phase
+from agentic_tck._cases.workflows.form import Constraint, Effect, Ending, Parameter, Phase, Scope
 from agentic_tck._cases.workflows.parts import (
     Part,
     action,
@@ -20,6 +20,8 @@ from agentic_tck._checking.cases import Maker, case
 
 Phases = tuple[Phase, ...]
 TWICE = ("first", "second")
+SCOPES: tuple[Scope, ...] = ("workflow", "application")
+ANY_SCOPE: dict[str, tuple[Scope, ...]] = {"no-scope": (), **{it: (it,) for it in SCOPES}}
 
 _FAILS, _INTERRUPTED = raising(is_fresh=True), raising("Interruption", is_fresh=True)
 _REFUSED = Parameter("Ping", constraints=tuple(Constraint("not_labelled", it) for it in TWICE))

@@ -1,5 +1,7 @@
 import asyncio
+import contextlib
 import contextvars
+import functools
 import inspect
 import threading
 
@@ -37,6 +39,25 @@ class NoCleanupUnderAfireAfterFailure(Engine):
     def finish(self, workflow, error):
         if not (hasattr(workflow, "is_async") and isinstance(error, Exception)):
             super().finish(workflow, error)
+
+
+@fault("ASY-01")
+class ThreadReplacesExceptions(Engine):
+    """Lets asyncio replace a plain phase's TimeoutError on its way out of the thread."""
+
+    async def off_loop(self, workflow, body):
+        return await asyncio.to_thread(body)
+
+
+@fault("ASY-01")
+class CallersContextHoldsWorkflow(Engine):
+    """Leaves the event of the latest workflow in the context of the task that fired."""
+
+    latest = contextvars.ContextVar("latest")
+
+    async def arun(self, workflow):
+        self.latest.set(workflow.event)
+        await super().arun(workflow)
 
 
 @fault("ASY-02")
@@ -178,6 +199,38 @@ class AsyncWrapperRefusalGoesToHandler(Engine):
             coroutine.close()
             raise TypeError("a decision returned a coroutine")
         return super().coroutine_under_fire(call, coroutine)
+
+    @staticmethod
+    def witness(impl):
+        ran = []
+
+        def wrapped(method):
+            @functools.wraps(method)
+            async def wrapper(self):
+                return method(self)
+
+            return wrapper
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: str): ...
+
+            @impl.decision
+            @wrapped
+            def guard(self):
+                return False
+
+            @impl.action
+            def pay(self):
+                ran.append("pay")
+
+            @impl.handle_exception
+            def log(self, error: Exception): ...
+
+        with contextlib.suppress(Exception):  # the rule lets `fire` refuse
+            impl.deploy(Sample).fire("go")
+        assert ran == []
 
 
 @fault("ASY-05")

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from agentic_tck._cases.workflows.parts import KINDS
 from agentic_tck._checking.samples import Note, Pong, Receipt, Trouble
 from agentic_tck._checking.toolkit import InstanceOf, Trace, call, program
-from agentic_tck.suites.asynchronous._styles import KINDS, Stack
+from agentic_tck.suites.asynchronous._styles import Stack
 
 # Each phase has an effect that is lost if its coroutine is taken for its result.
 _SOURCE = """
@@ -33,7 +34,7 @@ class Sample:
         {in_outcome}trace()
     {handler} recover(self, error: Trouble) -> None:
         {in_handler}trace()
-    {catch_all}def on_any(self, error: Exception) -> None:
+    {catch_all} on_any(self, error: Exception) -> None:
         trace()
     @impl.pre_destroy
     def retire(self) -> None:
@@ -86,7 +87,8 @@ def every_kind(
 
     It is an `async def` if that line awaits. The module has `Sample`, `trace` and `retired`.
     """
-    parts = {"answer": answer, "catch_all": "@impl.handle_exception\n    " * has_catch_all}
+    catch_all = "@impl.handle_exception\n    " * has_catch_all + "async " * among_async
+    parts = {"answer": answer, "catch_all": f"{catch_all}def"}
     for each in KINDS:
         line = first if each == kind else "await asyncio.sleep(0)" * among_async
         wrappers = stack if each == kind else ()

@@ -7,7 +7,11 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any
 
+from agentic_tck._cases import sizes
 from agentic_tck._checking.toolkit import current_scene, fail
+
+LABELS = [f"otter {number:02}" for number in range(sizes.WORKFLOWS)]
+"""One for each of as many workflows as may overlap or nest."""
 
 
 class Signal:

@@ -16,8 +16,6 @@ PLAIN: Style = (False,)
 MIXED: Style = (True, False)
 UNMIXED = {"async": ASYNC, "plain": PLAIN}
 STYLES = UNMIXED | {"mixed": MIXED}
-KINDS = ("trigger", "decision", "action", "outcome", "handler")
-SCOPES = ("workflow", "application")
 
 
 def awaited(*parts: Any, style: Style = ASYNC, **more: Any) -> WorkflowCase:

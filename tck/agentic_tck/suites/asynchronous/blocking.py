@@ -5,24 +5,18 @@ import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 from itertools import product
+from typing import Any
 
-from agentic_tck._cases import sizes
+from agentic_tck._cases.workflows.parts import KINDS
+from agentic_tck._checking.echoing import EchoingModel
 from agentic_tck._checking.samples import Ping, Pong
-from agentic_tck._checking.toolkit import (
-    Trace,
-    call,
-    check,
-    current_scene,
-    deployed,
-    expect,
-    impl,
-)
+from agentic_tck._checking.toolkit import Trace, call, check, current_scene, deployed, expect, impl
+from agentic_tck.suites._errands import Errand, errands
 from agentic_tck.suites.asynchronous._every_kind import every_kind
-from agentic_tck.suites.asynchronous._overlap import Signal, TaskMeeting
-from agentic_tck.suites.asynchronous._styles import KINDS, PLAIN_STACKS
+from agentic_tck.suites.asynchronous._overlap import LABELS, Signal, TaskMeeting
+from agentic_tck.suites.asynchronous._styles import PLAIN_STACKS
 
 RUNNING, STALLED = "the loop runs", "the loop is stalled"
-TENANTS = [f"otter {number:02}" for number in range(sizes.WORKFLOWS)]
 _LINGER_SECONDS = 0.05
 tenant: ContextVar[str] = ContextVar("tenant", default="not set")
 
@@ -48,9 +42,9 @@ async def expect_of_each_spelling(kind: str, look: Callable[[], str], *expected:
     """What `look()` gives in the plain phase, for two tenants and then for none."""
     for stack, among_async in product(PLAIN_STACKS, (False, True)):
         seen: list[str] = []
-        first, names = "seen.append(look())", {"seen": seen, "look": look}
+        line = "seen.append(look())"
         with (
-            every_kind(kind, first, stack, among_async=among_async, **names) as module,
+            every_kind(kind, line, stack, among_async=among_async, seen=seen, look=look) as module,
             deployed(module.Sample) as runtime,
         ):
             for label in ("otter", "heron"):
@@ -78,28 +72,25 @@ async def many_blocking_phases_do_not_stall_the_loop() -> None:
     released, first = threading.Event(), Signal("a plain phase begins")
     block = loop_probe(released)
 
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            arrived.append(event.label)
-            first.set()
-            seen.append(block())
+    def meanwhile(errand: Errand) -> None:
+        arrived.append(errand.label)
+        first.set()
+        seen.append(block())
 
-    with deployed(Sample) as runtime:
-        tasks = [asyncio.ensure_future(runtime.afire(Ping(label))) for label in TENANTS]
+    with errands(meanwhile) as run:
+        tasks = [asyncio.ensure_future(run.runtime.afire(Ping(label))) for label in LABELS]
         await first.wait(*tasks)
         # A right engine may queue some behind a small pool, so that not all arrive.
-        if len(arrived) < len(TENANTS):
+        if len(arrived) < len(LABELS):
             await asyncio.wait(tasks, timeout=_LINGER_SECONDS)
         released.set()
         await asyncio.gather(*tasks)
-    expect(sorted(set(seen)), [RUNNING], f"while {len(TENANTS)} workflows block")
+    expect(sorted(set(seen)), [RUNNING], f"while {len(LABELS)} workflows block")
 
 
 @check("ASY-06")
 async def each_workflow_sees_the_context_of_its_own_caller() -> None:
-    seen, everyone = dict[str, str](), TaskMeeting(len(TENANTS))
+    seen, everyone = dict[str, str](), TaskMeeting(len(LABELS))
 
     @impl.agent
     @impl.application_scoped
@@ -117,9 +108,9 @@ async def each_workflow_sees_the_context_of_its_own_caller() -> None:
         await runtime.afire(Ping(label))
 
     with deployed(Sample) as runtime:
-        await asyncio.gather(*map(fire_as, TENANTS))
+        await asyncio.gather(*map(fire_as, LABELS))
         await fire_as("stoat")
-    expect(seen, {it: it for it in (*TENANTS, "stoat")}, "each caller's tenant, and the phase's")
+    expect(seen, {it: it for it in (*LABELS, "stoat")}, "each caller's tenant, and the phase's")
 
 
 @check("ASY-06")
@@ -149,28 +140,20 @@ async def the_same_holds_under_afire_of_events() -> None:
 
 @check("ASY-06")
 async def a_phase_that_blocks_in_the_engine_does_not_stall_the_loop() -> None:
-    trace, block = Trace(), loop_probe()
+    seen, block = list[str](), loop_probe()
 
-    class Model:
-        def complete(self, messages: object, *, schema: object = None) -> str:
-            return block()
+    class Model(EchoingModel):
+        def complete(self, messages: Any, *, schema: object = None) -> str:
+            seen.append(block())
+            return self.answer(messages)
 
-        async def acomplete(self, messages: object, *, schema: object = None) -> str:
-            return RUNNING
+    def meanwhile(errand: Errand) -> None:
+        seen.append(block())
+        if errand.label == "outer":
+            errand.llm.query("Anyone there?")
+            errand.events.fire(Ping("inner"))
 
-    @impl.agent
-    class Outer:
-        @impl.trigger
-        def ask(self, event: Ping, llm: impl.LargeLanguageModel, events: impl.Events) -> None:
-            trace(meanwhile=llm.query("Anyone there?"))
-            events.fire(Pong())
-
-    @impl.agent
-    class Inner:
-        @impl.trigger
-        def start(self, event: Pong) -> None:
-            trace(meanwhile=block())
-
-    with deployed(Outer, Inner, model=Model()) as runtime:
-        await runtime.afire(Ping())
-    trace.expect(call("ask", meanwhile=RUNNING), call("start", meanwhile=RUNNING))
+    with errands(meanwhile, model=Model()) as run:
+        await run.runtime.afire(Ping("outer"))
+    expect(sorted(set(seen)), [RUNNING], "in the phases, and in the model's complete()")
+    expect(len(run.finished), 2, "how many workflows finish")

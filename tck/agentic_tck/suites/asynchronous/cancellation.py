@@ -7,24 +7,16 @@ from itertools import product
 from typing import Any
 
 from agentic_tck._cases import sizes
+from agentic_tck._cases.workflows.parts import KINDS
 from agentic_tck._checking.echoing import EchoingModel
-from agentic_tck._checking.oddities import ODD_TRAITS, odd
-from agentic_tck._checking.samples import Note, Ping, Pong
-from agentic_tck._checking.toolkit import (
-    InstanceOf,
-    Trace,
-    call,
-    check,
-    current_scene,
-    deployed,
-    expect,
-    fail,
-    impl,
-    raises,
-)
+from agentic_tck._checking.oddities import ODD_TRAITS
+from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.toolkit import check, current_scene, deployed, expect, fail, impl, raises
+from agentic_tck.suites._endings import SCOPES
+from agentic_tck.suites._errands import Errand, errands
 from agentic_tck.suites.asynchronous._every_kind import WHOLE_RUN, every_kind, names_before
-from agentic_tck.suites.asynchronous._overlap import Hold
-from agentic_tck.suites.asynchronous._styles import KINDS, SCOPES, Stack, stacks
+from agentic_tck.suites.asynchronous._overlap import LABELS, Hold
+from agentic_tck.suites.asynchronous._styles import Stack, stacks
 
 
 async def cancel(task: asyncio.Task[Any], hold: Hold) -> None:
@@ -107,42 +99,17 @@ async def a_second_cancellation_reaches_a_phase_that_tidies_up() -> None:
 
 @check("ASY-04", scope=SCOPES)
 async def cancellation_swallowed(scope: str) -> None:
-    trace = Trace()
+    async def meanwhile(errand: Errand) -> None:
+        await hold.wait()
 
-    class Drawer:
-        @impl.pre_destroy
-        def close(self) -> None:
-            trace()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> None: ...
-
-        @impl.action
-        async def deliver(self, drawer: Drawer) -> None:
-            await hold.wait()
-
-        @impl.action
-        def confirm(self) -> None:
-            trace()
-
-        @impl.handle_exception
-        def recover(self, error: Exception) -> None:
-            trace()
-
-        @impl.pre_destroy
-        def retire(self) -> None:
-            trace()
-
-    scoped = getattr(impl, f"{scope}_scoped")(Sample)
-    for drawer in (Drawer, *(odd(Drawer, trait) for trait in ODD_TRAITS)):
-        hold, trace.calls = Hold(), []
-        with deployed(scoped, drawer) as runtime:
-            await cancel_when_held(runtime, hold, Ping())
-            destroyed = ["close", "retire"] if scope == "workflow" else ["close"]
-            expect(sorted(trace.names), destroyed, "the calls after the cancellation, sorted")
-        expect(sorted(trace.names), ["close", "retire"], "those and the ones of close(), sorted")
+    for trait in (None, *ODD_TRAITS):
+        hold = Hold()
+        with errands(meanwhile, scope, drawer_trait=trait) as run:
+            await cancel_when_held(run.runtime, hold, Ping("otter"))
+            destroyed = (["otter"], ["otter"] * (scope == "workflow"))
+            expect((run.closed, run.retired), destroyed, "the drawers and agents destroyed")
+        expect((run.closed, run.retired), (["otter"], ["otter"]), "those, after close()")
+        expect((run.failed, run.finished), ([], []), "the calls of recover() and finish()")
 
 
 @check("ASY-04")
@@ -164,48 +131,23 @@ async def cancellation_ends_an_inner_workflow_and_then_the_outer() -> None:
 
 @check("ASY-04")
 async def cancelling_an_inner_workflow_leaves_the_outer_running() -> None:
-    trace, hold = Trace(), Hold()
-
-    @impl.agent
-    class Outer:
-        @impl.trigger
-        def start(self, event: Ping) -> None: ...
-
-        @impl.action
-        async def delegate(self, events: impl.Events) -> None:
+    async def meanwhile(errand: Errand) -> None:
+        if errand.label == "inner":
+            expiries[0]()
+            await Hold().wait()
+            return
+        with raises(TimeoutError):
             async with asyncio.timeout(None) as limit:
-                expiry.append(
-                    partial(asyncio.get_running_loop().call_soon_threadsafe, limit.reschedule, 0)
-                )
-                await events.afire(Pong())
+                soon = asyncio.get_running_loop().call_soon_threadsafe
+                expiries.append(partial(soon, limit.reschedule, 0))
+                await errand.events.afire(Ping("inner"))
+        expect(run.retired, ["inner"], "the agents destroyed by then")
 
-        @impl.handle_exception
-        def recover(self, error: Exception) -> None:
-            trace()
-
-        @impl.outcome
-        async def finish(self) -> None:
-            trace()
-
-    @impl.agent
-    class Inner:
-        @impl.trigger
-        async def start(self, event: Pong) -> None:
-            expiry[0]()
-            await hold.wait()
-
-        @impl.handle_exception
-        def recover_inside(self, error: Exception) -> None:
-            trace()
-
-        @impl.pre_destroy
-        def retire(self) -> None:
-            trace()
-
-    expiry: list[Any] = []
-    with deployed(Outer, Inner) as runtime:
-        await runtime.afire(Ping())
-    trace.expect("retire", call("recover", error=InstanceOf(TimeoutError)), "finish")
+    expiries: list[Any] = []
+    with errands(meanwhile) as run:
+        await run.runtime.afire(Ping("outer"))
+    expect(run.failed, [], "what the handlers got")
+    run.expect_finished("outer")
 
 
 @check("ASY-04")
@@ -220,34 +162,18 @@ async def no_other_recipient_goes_on_after_a_cancellation() -> None:
 
 @check("ASY-04")
 async def cancellation_ends_only_its_own_workflow() -> None:
-    trace, model = Trace(), EchoingModel()
-    holds = {f"otter {number:02}": Hold() for number in range(sizes.WORKFLOWS)}
+    async def meanwhile(errand: Errand) -> None:
+        if hold := holds.get(errand.label):
+            await hold.wait()
 
-    @impl.agent
-    @impl.application_scoped
-    class Sample:
-        @impl.trigger
-        async def start(self, event: Ping) -> Note:
-            await runtime.llm.aquery(f"{event.label} one")
-            if hold := holds.get(event.label):
-                await hold.wait()
-            return Note(event.label)
-
-        @impl.outcome
-        async def finish(self, note: Note) -> None:
-            await runtime.llm.aquery(f"{note.label} two")
-            trace()
-
-    cancelled, spared = list(holds)[::2], list(holds)[1::2]
-    with deployed(Sample, model=model) as runtime:
-        tasks = {it: await holds[it].start(runtime.afire(Ping(it))) for it in holds}
+    holds, cancelled, spared = {it: Hold() for it in LABELS}, LABELS[::2], LABELS[1::2]
+    with errands(meanwhile, "application", EchoingModel()) as run:
+        tasks = {it: await holds[it].start(run.runtime.afire(Ping(it))) for it in holds}
         for label in cancelled:
             await cancel(tasks[label], holds[label])
         for label in spared:
             expect(holds[label].cancellations, 0, "cancellations in a workflow beside those")
             holds[label].release()
             await tasks[label]
-        await runtime.afire(Ping("heron"))
-    trace.expect(*(call("finish", note=Note(label)) for label in (*spared, "heron")))
-    for label in (*spared, "heron"):
-        model.expect_history(f"{label} one", f"{label} two")
+        await run.runtime.afire(Ping("heron"))
+    run.expect_finished(*spared, "heron")

@@ -8,6 +8,7 @@ from typing import Any
 
 from agentic_tck._cases.workflows.form import Interceptor, WorkflowCase
 from agentic_tck._cases.workflows.parts import (
+    KINDS,
     action,
     decision,
     handler,
@@ -32,7 +33,7 @@ from agentic_tck._checking.toolkit import (
     impl,
 )
 from agentic_tck.suites.asynchronous._every_kind import WHOLE_RUN, every_kind, names_before
-from agentic_tck.suites.asynchronous._styles import KINDS, PLAIN, Stack, awaited, stacks
+from agentic_tck.suites.asynchronous._styles import PLAIN, Stack, awaited, stacks
 
 PLACES = {"above": True, "below": False}
 SUSPEND = "await asyncio.sleep(0)"
@@ -116,7 +117,9 @@ def try_each_spelling(kind: str, wrappers: list[Stack], *whole_run: Call, **more
                 module.trace.expect(*whole_run)
 
 
-WRAPPED_OR_NOT = {"bare": stacks(0), "wrapped": stacks(3)[1:]}
+PLAIN_LAYERS = (Interceptor(),) * 3
+BURIED = (*PLAIN_LAYERS, Interceptor(is_async=True), *PLAIN_LAYERS)
+WRAPPED_OR_NOT = {"bare": stacks(0), "wrapped": [*stacks(2)[1:], PLAIN_LAYERS, BURIED]}
 
 
 @check("ASY-05", kind=KINDS, wrappers=WRAPPED_OR_NOT)

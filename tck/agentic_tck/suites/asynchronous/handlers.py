@@ -1,6 +1,5 @@
 """Failures under `afire`."""
 
-import asyncio
 import builtins
 from concurrent import futures
 
@@ -18,10 +17,10 @@ from agentic_tck._cases.workflows.parts import (
 )
 from agentic_tck._cases.workflows.world import ERRORS
 from agentic_tck._checking.cases import case
-from agentic_tck._checking.oddities import ODD_TRAITS, odd
-from agentic_tck._checking.samples import Ping, Trouble
-from agentic_tck._checking.scene import CheckFailed
-from agentic_tck._checking.toolkit import Trace, check, deployed, fail, program
+from agentic_tck._checking.oddities import odd_errors
+from agentic_tck._checking.samples import OtherTrouble, Ping
+from agentic_tck._checking.toolkit import check, deployed, expect_same, raises
+from agentic_tck.suites.asynchronous._every_kind import every_kind
 from agentic_tck.suites.asynchronous._styles import ASYNC, STYLES, UNMIXED, Style, awaited
 
 FAILING = {"trigger": "start", "decision": "screen", "action": "prepare", "outcome": "finish"}
@@ -83,50 +82,29 @@ def failed_queries_and_unresolved_parameters_are_dispatched() -> WorkflowCase:
 
 def awkward_errors() -> list[Exception]:
     """asyncio replaces a `TimeoutError`, and two of a pool's, on their way out of a thread."""
-    classes = [
-        *(getattr(builtins, it) for it in ERRORS if it not in ("StopIteration", "ExceptionGroup")),
-        *(futures.CancelledError, futures.InvalidStateError),
-        *(odd(Trouble, trait) for trait in ODD_TRAITS),
-    ]
-    return [*(cls() for cls in classes), ExceptionGroup("several", [Trouble()])]
-
-
-def in_full(error: BaseException | None) -> str:
-    """With its module, since `concurrent.futures` and `asyncio` use the same names."""
-    name = f"{type(error).__module__}.{type(error).__name__}"
-    return f"raises {name.replace('._base', '')}" if error is not None else "no exception"
+    names = (it for it in ERRORS if it not in ("StopIteration", "ExceptionGroup"))
+    classes = *(getattr(builtins, it) for it in names), futures.CancelledError
+    others = futures.InvalidStateError(), ExceptionGroup("several", [OtherTrouble()])
+    return [*(cls() for cls in classes), *others, *odd_errors(OtherTrouble)]
 
 
 async def expect_each_error_as_it_is(style: Style, *, is_handled: bool) -> None:
-    definition = "async def" if style == ASYNC else "def"
-    handled = "Exception" if is_handled else "OtherTrouble"
-    source = f"""
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            {definition} start(self, event: Ping) -> None:
-                raise errors[-1]
-            @impl.handle_exception
-            {definition} recover(self, error: {handled}) -> None:
-                trace()
-    """
-    trace, errors = Trace(), list[Exception]()
-    with program(source, trace=trace, errors=errors) as it, deployed(it.Sample) as runtime:
+    is_async = style == ASYNC
+    line = "await asyncio.sleep(0); " * is_async + "raise error"
+    with (
+        every_kind("trigger", line, among_async=is_async, has_catch_all=is_handled) as module,
+        deployed(module.Sample) as runtime,
+    ):
         for error in awkward_errors():
-            errors.append(error)
-            trace.calls, raised, about = [], None, f"when start() {in_full(error)}"
-            try:
+            module.error, module.trace.calls = error, []
+            about = f"when start() raises a {type(error).__module__}.{type(error).__name__}"
+            if is_handled:
                 await runtime.afire(Ping())
-            except CheckFailed:
-                raise
-            except (Exception, asyncio.CancelledError) as caught:
-                raised = caught
-            expected = None if is_handled else error
-            if raised is not expected:
-                fail(in_full(expected), in_full(raised), about)
-            trace.expect(*["recover"] * is_handled, about=about)
-            if is_handled and (given := trace.only("recover", "error")) is not error:
-                fail(in_full(error), in_full(given), f"what the handler is told {about}")
+                expect_same(module.trace.only("on_any", "error"), error, about)
+            else:
+                with raises(error, about):
+                    await runtime.afire(Ping())
+                module.trace.expect(about=about)
 
 
 @check("ASY-01", style=UNMIXED)

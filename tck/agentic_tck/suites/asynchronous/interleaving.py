@@ -21,7 +21,8 @@ from agentic_tck._cases.workflows.parts import (
     trigger,
 )
 from agentic_tck._checking.cases import case
-from agentic_tck.suites.asynchronous._styles import SCOPES, awaited
+from agentic_tck.suites._endings import SCOPES
+from agentic_tck.suites.asynchronous._styles import awaited
 
 MEET = Effect("meet")
 

@@ -18,13 +18,15 @@ from agentic_tck._cases.queries.samples import (
     outside,
     reading,
     workflow,
+    writing,
 )
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS
 from agentic_tck._cases.queries.values import member, record
 from agentic_tck._checking.cases import Cases, case
 from agentic_tck._checking.echoing import EchoingModel, expect_no_mention
 from agentic_tck._checking.samples import Ping
-from agentic_tck._checking.toolkit import check, deployed, expect, impl
+from agentic_tck._checking.toolkit import check, expect
+from agentic_tck.suites._errands import Errand, errands
 
 TYPED_OR_NOT = {"untyped": "", "typed": "integer"}
 
@@ -39,6 +41,18 @@ def aread(reply: str, result: str = "") -> Query:
 
 def marked(word: str, **options: Any) -> Query:
     return aask(f"Find the {word}.", reply=f"No {word}.", mark=word, **options)
+
+
+@case("ASY-02")
+def aquery_keeps_the_rules_of_query() -> Cases:
+    queries = (
+        aask("Name a fruit.", failure="Trouble"),
+        replace(writing(OPAQUE), is_awaited=True),
+        aread('{"count": 6', "Crate"),
+        aask("Rate this.", {"fruit": "plum"}, reply=" Ripe.\n"),
+        aask("Count the {}.", "plums", reply='{"count": 6}', result="Crate"),
+    )
+    return [outside(*queries), workflow(*queries)]
 
 
 @case("ASY-02", result=TYPED_OR_NOT)
@@ -178,22 +192,18 @@ def history_leak_sequential(scope: str) -> QueryCase:
 
 @check("ASY-02")
 async def there_is_no_history_outside_a_workflow() -> None:
+    """In one task, where a case gives each session a loop of its own."""
+
+    async def meanwhile(errand: Errand) -> None:
+        kept.append(errand.llm)
+
     model, kept = EchoingModel(), list[Any]()
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        async def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            await llm.aquery("otter")
-            kept.append(llm)
-
-    # In one task, where a case gives each session a loop of its own.
-    with deployed(Sample, model=model) as runtime:
-        await runtime.llm.aquery("heron")
-        await runtime.afire(Ping())
-        await runtime.llm.aquery("stoat")
-        await runtime.llm.aquery("gecko")
-        for prompt in ("otter", "stoat", "gecko"):
+    with errands(meanwhile, model=model) as run:
+        await run.runtime.llm.aquery("heron")
+        await run.runtime.afire(Ping("otter"))
+        run.expect_finished("otter")
+        for prompt in ("stoat", "gecko"):
+            await run.runtime.llm.aquery(prompt)
             model.expect_history(prompt)
         model.requests.clear()
         with suppress(Exception):  # CONV-06 lets it raise
@@ -204,17 +214,13 @@ async def there_is_no_history_outside_a_workflow() -> None:
 
 @check("ASY-02")
 async def queries_from_several_tasks_lose_no_exchange() -> None:
+    async def meanwhile(errand: Errand) -> None:
+        replies.extend(await asyncio.gather(*map(errand.llm.aquery, prompts)))
+
     model, replies = EchoingModel(), list[str]()
-    prompts = [f"otter {number:03}" for number in range(sizes.STEPS - 1)]
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        async def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            replies.extend(await asyncio.gather(*map(llm.aquery, prompts)))
-            await llm.aquery("heron")
-
-    with deployed(Sample, model=model) as runtime:
-        await runtime.afire(Ping())
+    prompts = [f"otter {number:03}" for number in range(sizes.STEPS - 2)]
+    with errands(meanwhile, model=model) as run:
+        await run.runtime.afire(Ping("heron"))
     expect(replies, [f"re: {prompt}" for prompt in prompts], "what each task got")
-    model.expect_history(*dict.fromkeys([*model.asked_before("heron", prompts), *prompts]), "heron")
+    in_order = dict.fromkeys([*model.asked_before("heron two", prompts), *prompts])
+    model.expect_history("heron one", *in_order, "heron two")

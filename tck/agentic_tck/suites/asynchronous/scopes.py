@@ -1,78 +1,33 @@
 """Instances and their callbacks under `afire`."""
 
 import asyncio
-import threading
+import gc
+import logging
+import weakref
+from contextlib import ExitStack
 
 from agentic_tck._cases import sizes
-from agentic_tck._cases.workflows.form import (
-    Bean,
-    Class,
-    Constraint,
-    Parameter,
-    Phase,
-    Scope,
-    WorkflowCase,
-)
-from agentic_tck._cases.workflows.parts import (
-    action,
-    agent,
-    decision,
-    handler,
-    making,
-    optional,
-    outcome,
-    pings,
-    raising,
-    returning,
-    trigger,
-)
+from agentic_tck._cases.workflows.form import Bean, Class, Parameter, Scope, WorkflowCase
+from agentic_tck._cases.workflows.parts import agent, making, optional, outcome, pings, trigger
 from agentic_tck._checking.cases import case
-from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.toolkit import (
-    Meeting,
-    Trace,
-    check,
-    current_scene,
-    deployed,
-    expect,
-    expect_same,
-    impl,
-)
-from agentic_tck.suites._garbage import watching
-from agentic_tck.suites.asynchronous._styles import SCOPES, STYLES, Style, awaited
+from agentic_tck._checking.samples import Note, Ping, Pong
+from agentic_tck._checking.toolkit import check, deployed, expect, impl
+from agentic_tck.suites._endings import MAIN_ENDINGS, SCOPES, Phases, case_by_ending, each
+from agentic_tck.suites._races import AGENT, BEAN, racing
+from agentic_tck.suites.asynchronous._styles import STYLES, Style, awaited
 
 DRAWER = Class("Drawer", has_callbacks=True), Bean("Drawer", "workflow")
-START, FINISH = trigger("Drawer"), outcome("Drawer")
-REFUSED = Parameter("Ping", constraints=(Constraint("not_labelled", "first"),))
 
 
-@case(
-    "ASY-01",
-    needs="validation",
-    phases={"decision-violation-handled": [START, decision(REFUSED), handler("Exception")]},
-)
-@case(
-    "ASY-01",
-    phases={
-        "completed": [START, decision(), action(), FINISH],
-        "stopped": [START, decision(returning(False)), FINISH],
-        "trigger-fails": [trigger("Drawer", raising()), FINISH],
-        "action-fails": [START, action(raising()), FINISH],
-        "outcome-fails": [START, outcome(raising())],
-        "action-handled": [START, action(raising()), FINISH, handler()],
-        "outcome-handled": [START, outcome(raising()), handler()],
-        "handler-raises": [START, action(raising()), handler("Trouble", raising("OtherTrouble"))],
-        "action-unresolved": [START, action("Receipt"), FINISH],
-        "action-interrupted": [START, action(raising("Interruption")), FINISH],
-    },
-)
-def instances_are_destroyed_once_after(phases: list[Phase]) -> WorkflowCase:
-    return awaited(agent(*phases, has_callbacks=True), *DRAWER)
+@case_by_ending("ASY-01", MAIN_ENDINGS)
+def instances_are_destroyed_once_after(ending: Phases) -> WorkflowCase:
+    return awaited(agent(*each(ending, "Drawer"), has_callbacks=True), *DRAWER)
 
 
 @case("ASY-01", scope=SCOPES, style=STYLES)
 def instances_live_as_long_as_their_scope(scope: Scope, style: Style) -> WorkflowCase:
-    sample = agent(START, FINISH, scope=scope, has_callbacks=True)
+    phases, needs = (trigger("Drawer"), outcome("Drawer")), (Parameter("Drawer"),)
+    sample = agent(*phases, scope=scope, has_callbacks=True, needs=needs * (scope == "workflow"))
     return awaited(sample, *DRAWER, *pings("first", "second"), style=style)
 
 
@@ -84,94 +39,51 @@ def the_state_never_passes_to_a_later_workflow(scope: Scope) -> WorkflowCase:
 
 @check("ASY-01")
 async def fire_and_afire_share_the_application_scope() -> None:
-    trace = Trace()
-
-    @impl.application_scoped
-    class Vault: ...
-
-    class Drawer: ...
-
-    @impl.agent
-    class Sample:
-        def __init__(self, vault: Vault, drawer: Drawer) -> None:
-            self.vault, self.drawer = vault, drawer
-
-        @impl.trigger
-        def start(self, event: Ping, drawer: Drawer) -> None:
-            trace(vault=self.vault, shared=self.drawer is drawer)
-
-    with deployed(Sample, Vault, Drawer) as runtime:
-        await runtime.afire(Ping())
-        await asyncio.to_thread(runtime.fire, Ping())
-    expect(trace.values("start", "shared"), [True, True], "constructor and phase share a drawer")
-    first, second = trace.values("start", "vault")
-    expect_same(second, first, "the vault under afire, then fire")
+    with racing(BEAN) as race:
+        await race.runtime.afire(Pong())
+        await asyncio.to_thread(race.runtime.fire, Pong())
+    race.expect_one_instance(uses=2)
 
 
 @check("ASY-01")
 async def first_events_race_for_an_application_scoped_agent() -> None:
-    trace, constructing = Trace(), Meeting(sizes.WORKFLOWS)
-
-    @impl.agent
-    @impl.application_scoped
-    class Sample:
-        def __init__(self) -> None:
-            trace()
-            constructing.linger()
-
-        @impl.trigger
-        async def start(self, event: Ping) -> None:
-            trace()
-
-    with deployed(Sample) as runtime:
-        await asyncio.gather(*(runtime.afire(Ping()) for _ in range(sizes.WORKFLOWS)))
-    trace.expect("__init__", *["start"] * sizes.WORKFLOWS, about="many events at once")
+    with racing(AGENT, define="async def") as race:
+        await asyncio.gather(*(race.runtime.afire(Ping()) for _ in range(sizes.WORKFLOWS)))
+    race.expect_one_instance(uses=sizes.WORKFLOWS)
 
 
 @check("ASY-01")
 async def fire_on_a_thread_shares_the_agent_that_afire_is_creating() -> None:
-    trace, begun, constructing = Trace(), threading.Event(), Meeting(2)
-    patience = current_scene().patience
-
-    @impl.agent
-    @impl.application_scoped
-    class Sample:
-        def __init__(self) -> None:
-            trace()
-            begun.set()
-            constructing.linger()
-
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace()
-
-    def fire_meanwhile() -> None:
-        begun.wait(patience)
-        runtime.fire(Ping())
-
-    with deployed(Sample) as runtime:
-        await asyncio.gather(asyncio.to_thread(fire_meanwhile), runtime.afire(Ping()))
-    trace.expect("__init__", "start", "start", about="afire, and fire on another thread")
+    with racing(AGENT) as race:
+        await asyncio.gather(asyncio.to_thread(race.fire_meanwhile), race.runtime.afire(Ping()))
+    race.expect_one_instance(uses=2)
 
 
 @check("ASY-01")
 async def an_ended_workflow_can_be_collected() -> None:
-    kept: list[object] = []
-    with watching() as watch:
+    """Not a case, since the loop has to turn first: it holds what has just resumed this task."""
+    kept, alive = list[object](), weakref.WeakValueDictionary[str, object]()
 
-        @impl.agent
-        class Sample:
-            @impl.trigger
-            async def start(self, event: Ping) -> Note:
-                watch("agent", self)
-                return watch("state", Note())
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        async def start(self, event: Ping) -> Note:
+            alive.update(agent=self, event=event, state=(note := Note()))
+            return note
 
-            @impl.outcome
-            def finish(self, note: Note, llm: impl.LargeLanguageModel, events: impl.Events) -> None:
-                kept.extend([llm, events])
+        @impl.outcome
+        def finish(self, note: Note, llm: impl.LargeLanguageModel, events: impl.Events) -> None:
+            kept.extend([llm, events])
 
-        with deployed(Sample) as runtime:
-            await runtime.afire(watch("event", Ping()))
-            expect(len(kept), 2, "how many services the outcome has kept")
-            # On a thread, so that the loop can drop the callback that has just resumed this task.
-            await asyncio.to_thread(watch.expect_collected, "event", "state", "agent")
+    with ExitStack() as stack, deployed(Sample) as runtime:
+        # pytest keeps log records, and with them any event that an engine has logged.
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
+        await runtime.afire(Ping())
+        expect(len(kept), 2, "how many services the outcome has kept")
+        # Cheapest first. The pauses let a worker thread drop the job that it has just finished.
+        for generation, pause in ((0, 0), (1, 0.001), (2, 0), (2, 0.02), (2, 0.2)):
+            if alive:
+                await asyncio.sleep(pause)
+                gc.collect(generation)
+        expect(sorted(alive), [], "what is still alive")

@@ -13,6 +13,7 @@ from agentic_tck._cases.workflows.form import (
     WorkflowCase,
 )
 from agentic_tck._cases.workflows.parts import (
+    FALSY,
     action,
     agent,
     decision,
@@ -138,10 +139,9 @@ def a_stop_skips_the_rest_and_calls_no_handler(style: Style, stop: Ending) -> Wo
 
 @case("ASY-01", style=STYLES)
 def a_successful_result_and_falsy_objects_proceed(style: Style) -> WorkflowCase:
-    answers = Ending(success=True), *map(returning, (0, "", ())), making("Note"), making("Basket")
+    answers = Ending(success=True), *FALSY.values()
     gates = (decision(answer, name=f"decide_{n}") for n, answer in enumerate(answers))
-    classes = FALSY_NOTE, Class("Basket", traits=("empty",))
-    return awaited(trigger(), *gates, outcome("int", "str"), *classes, style=style)
+    return awaited(trigger(), *gates, outcome("int", "str"), style=style)
 
 
 @case("ASY-01", style=STYLES)

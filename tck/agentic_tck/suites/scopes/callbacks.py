@@ -26,13 +26,14 @@ from agentic_tck._cases.workflows.parts import (
 from agentic_tck._checking.cases import case
 from agentic_tck.suites._endings import (
     ALL_ENDINGS,
+    ANY_SCOPE,
     MAIN_ENDINGS,
+    SCOPES,
     TWICE,
     Phases,
     case_by_ending,
     each,
 )
-from agentic_tck.suites.scopes._helpers import ANY_SCOPE, SCOPES
 
 _LEDGER = Class("Ledger", has_callbacks=True)
 _NEEDS_LEDGER = (Parameter("Ledger"),)
@@ -116,12 +117,6 @@ def bean_is_destroyed_whoever_asked_for_it(asker: list[Agent | Class | Bean]) ->
 @case("SCO-08")
 def bean_made_for_a_phase_that_never_ran_is_destroyed() -> WorkflowCase:
     return _with_ledger(trigger(), action("Ledger", "Receipt"))
-
-
-@case("SCO-08")
-def an_instance_that_equals_everything_is_destroyed() -> WorkflowCase:
-    ledger = Class("Ledger", has_callbacks=True, traits=("unhashable",))
-    return workflow(trigger("Ledger"), ledger, Bean("Ledger", "workflow"))
 
 
 @case("SCO-08", scope=["workflow"])

@@ -1,6 +1,5 @@
 """The ways in which Python spells a constructor, and a tie between beans."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 from agentic_tck._checking.oddities import ODD_TRAITS, odd
@@ -108,12 +107,14 @@ def dataclass_fields_are_injected(decorators: tuple[str, str], header: str) -> N
             clerk: Clerk
             llm: impl.LargeLanguageModel
             limit: int = 3
-            log: list = field(default_factory=list)
+            memo: Note = field(default_factory=Note)
+            log: list[str] = field(default_factory=list)
             receipt: Receipt | None = field(default=None, init=False)
             @impl.trigger
             def start(self, event: Ping) -> None:
                 reply = self.llm.query("Hi")
-                trace(fields=[self.clerk.note, reply, self.limit, list(self.log), self.receipt])
+                notes = [self.clerk.note, self.memo]
+                trace(fields=[*notes, reply, self.limit, list(self.log), self.receipt])
                 self.log.append("used")
     """
     with program(source, trace=trace) as module:
@@ -121,26 +122,8 @@ def dataclass_fields_are_injected(decorators: tuple[str, str], header: str) -> N
         with deployed(*components, model=RecordingModel("Hello")) as runtime:
             runtime.fire(Ping())
             runtime.fire(Ping())
-    each_time = call("start", fields=[Note("bean"), "Hello", 3, [], None])
+    each_time = call("start", fields=[Note("bean"), Note("bean"), "Hello", 3, [], None])
     trace.expect(each_time, each_time)
-
-
-@check("SCO-06")
-def a_field_with_a_default_factory_gets_its_value() -> None:
-    trace = Trace()
-
-    @impl.agent
-    @dataclass
-    class Sample:
-        note: Note = field(default_factory=lambda: Note("default"))
-        seen: list[str] = field(default_factory=list)
-
-        @impl.trigger
-        def start(self, event: Ping) -> None:
-            trace(note=self.note, seen=self.seen)
-
-    fire(Sample, Note("bean"))
-    trace.expect(call("start", note=Note("bean"), seen=[]))
 
 
 class _ComparedByItem(Value):

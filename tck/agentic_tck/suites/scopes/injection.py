@@ -22,7 +22,7 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
-from agentic_tck.suites.scopes._helpers import SCOPES
+from agentic_tck.suites._endings import SCOPES
 
 _NOTE = Parameter("Note")
 

@@ -18,8 +18,15 @@ from agentic_tck._checking.cases import case
 from agentic_tck._checking.scene import CheckFailed
 from agentic_tck._checking.searching import expect_agreement
 from agentic_tck._checking.toolkit import check, current_scene
-from agentic_tck.suites._endings import MAIN_ENDINGS, TWICE, Phases, case_by_ending, each
-from agentic_tck.suites.scopes._helpers import ANY_SCOPE, SCOPES
+from agentic_tck.suites._endings import (
+    ANY_SCOPE,
+    MAIN_ENDINGS,
+    SCOPES,
+    TWICE,
+    Phases,
+    case_by_ending,
+    each,
+)
 
 _KINDS = ("agent", "bean")
 _ABOVE = {"above": True, "below": False}

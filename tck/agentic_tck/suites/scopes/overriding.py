@@ -1,7 +1,6 @@
 """A lifecycle callback that a subclass keeps, removes, replaces or adds to."""
 
-from agentic_tck._checking.toolkit import check, fire, program
-from agentic_tck.suites.scopes._helpers import expect_in_any_order
+from agentic_tck._checking.toolkit import check, expect, fire, program
 
 _SUBCLASSES = {
     "inherited": ("pass", ["Base.callback"]),
@@ -41,6 +40,5 @@ def callback_of_a_base_class(callback: str, case: tuple[str, list[str]]) -> None
             ran.clear()
             fire(module.Sample, getattr(module, name))
             own = ["Base.callback"] if name == "Base" else expected
-            expect_in_any_order(
-                ran, ["Mixin.callback", *own], f"the callbacks with the bean {name}"
-            )
+            about = f"the callbacks with the bean {name}, in any order"
+            expect(sorted(ran), sorted(["Mixin.callback", *own]), about)

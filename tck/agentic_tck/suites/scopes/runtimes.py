@@ -1,7 +1,7 @@
 """Two runtimes over the same classes."""
 
-import re
-
+from agentic_tck._cases.queries.form import Facade, QueryCase, Session
+from agentic_tck._cases.queries.samples import ask, case_of
 from agentic_tck._cases.workflows.form import (
     EVENTS,
     Bean,
@@ -14,9 +14,11 @@ from agentic_tck._cases.workflows.form import (
 )
 from agentic_tck._cases.workflows.parts import agent, optional, trigger, workflow
 from agentic_tck._checking.cases import case
-from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.toolkit import RecordingModel, Trace, call, check, deployed, expect, impl
-from agentic_tck.suites.scopes._helpers import SCOPES, decorator, expect_instances
+from agentic_tck._checking.echoing import EchoingModel, expect_no_mention
+from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.toolkit import check, deployed
+from agentic_tck.suites._endings import SCOPES
+from agentic_tck.suites._errands import Errand, errands
 
 _OWN_NOTES = Bean("Note", label="one", runtimes=(0,)), Bean("Note", label="two", runtimes=(1,))
 
@@ -62,82 +64,37 @@ def events_stay_in_their_runtime() -> WorkflowCase:
     )
 
 
-@check("SCO-11", scope=SCOPES)
-def each_runtime_asks_its_own_model(scope: Scope) -> None:
-    replies: list[str] = []
-    scoped = decorator(scope)
-
-    @impl.agent
-    @scoped
-    class Sample:
-        def __init__(self, llm: impl.LargeLanguageModel) -> None:
-            self.llm = llm
-
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            replies.extend([self.llm.query("Who?"), llm.query("Who?")])
-
-    with (
-        deployed(Sample, model=RecordingModel("one")) as first,
-        deployed(Sample, model=RecordingModel("two")) as second,
-    ):
-        for runtime in (first, second, first):
-            runtime.fire(Ping())
-        replies.extend(runtime.llm.query("Who?") for runtime in (first, second))
-    expected = ["one", "one", "two", "two", "one", "one", "one", "two"]
-    expect(replies, expected, "workflows in runtimes 1, 2 and 1, then the `llm` of 1 and of 2")
+@case("SCO-11", scope=SCOPES)
+def each_runtime_asks_its_own_model(scope: Scope) -> QueryCase:
+    """The reply tells which model was asked."""
+    ways: tuple[Facade, ...] = "constructor", "parameter", "runtime"
+    sessions = (
+        Session((ask("Who?", reply=f"Model {it}.", facade=way),), way != "runtime", runtime=it)
+        for way in ways
+        for it in (0, 1, 0)
+    )
+    return case_of(*sessions, models=("plain", "plain"), scope=scope)
 
 
 @check("SCO-11")
 def workflow_fired_from_another_runtimes_phase_shares_nothing() -> None:
-    trace = Trace()
+    def meanwhile(errand: Errand) -> None:
+        if errand.label == "outer":
+            second.fire(Ping("inner"))
 
-    class Drawer: ...
-
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> Note | None:
-            return Note("outer") if event.label == "outer" else None
-
-        @impl.action
-        def act(self, event: Ping, drawer: Drawer) -> None:
-            trace(agent=self)
-            if event.label == "outer":
-                second.fire(Ping("inner"))
-
-        @impl.outcome
-        def finish(self, note: Note | None, drawer: Drawer) -> None:
-            trace(agent=self)
-
-    with deployed(Sample, Drawer) as first, deployed(Sample, Drawer) as second:
-        first.fire(Ping("outer"))
-    trace.expect("act", "act", call("finish", note=None), call("finish", note=Note("outer")))
-    for role in ("agent", "drawer"):
-        instances = (made.arguments[role] for made in trace.calls)
-        expect_instances(instances, "#1 #2 #2 #1", f"the {role} in act, act, finish and finish")
-
-
-def _prompts_sent(model: RecordingModel) -> list[list[str]]:
-    """The markers, such as `otter-1`, in each request, whatever message holds them."""
-    texts = (" ".join(message.content for message in request) for request in model.requests)
-    return [list(dict.fromkeys(re.findall(r"(?:otter|heron)-\d", text))) for text in texts]
+    with errands(meanwhile) as run, deployed(*run.components) as second:
+        run.runtime.fire(Ping("outer"))
+    run.expect_finished("outer", "inner")
 
 
 @check("SCO-11", needs="conversation")
 def facade_of_another_runtime_stays_out_of_the_history() -> None:
-    own, other = RecordingModel(), RecordingModel()
+    def meanwhile(errand: Errand) -> None:
+        second.llm.query("heron")
 
-    @impl.agent
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            llm.query("otter-1")
-            second.llm.query("heron-1")
-            llm.query("otter-2")
-
-    with deployed(Sample, model=own) as first, deployed(Sample, model=other) as second:
-        first.fire(Ping())
-    about = "the prompts in each request to the model of the {} runtime"
-    expect(_prompts_sent(other), [["heron-1"]], about.format("second"))
-    expect(_prompts_sent(own), [["otter-1"], ["otter-1", "otter-2"]], about.format("first"))
+    own, other = EchoingModel(), EchoingModel()
+    with errands(meanwhile, model=own) as run, deployed(*run.components, model=other) as second:
+        run.runtime.fire(Ping("otter"))
+    run.expect_finished("otter")
+    expect_no_mention(other.request_for("heron"), "otter")
+    expect_no_mention(own.request_for("otter two"), "heron")

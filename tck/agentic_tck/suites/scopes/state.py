@@ -29,10 +29,10 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
-from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.toolkit import Trace, call, check, deployed, impl
-from agentic_tck.suites._endings import MAIN_ENDINGS, TWICE, Phases, case_by_ending, each
-from agentic_tck.suites.scopes._helpers import SCOPES, decorator, expect_instances
+from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.toolkit import check
+from agentic_tck.suites._endings import MAIN_ENDINGS, SCOPES, TWICE, Phases, case_by_ending, each
+from agentic_tck.suites._errands import Errand, errands
 
 _KEEPS = Effect("keep-facade"), Effect("keep-events"), Effect("keep-context")
 _THEN_COLLECT = Event("Ping", "first", then=(Effect("collect"),))
@@ -76,31 +76,18 @@ def earlier_event_and_exception_are_gone(scope: Scope) -> WorkflowCase:
 @check("SCO-04", scope=SCOPES)
 def fire_in_a_context_copied_from_an_earlier_workflow(scope: Scope) -> None:
     """A callback or task that a phase schedules runs in such a context."""
-    trace, scoped = Trace(), decorator(scope)
     contexts = []
 
-    class Drawer: ...
+    def meanwhile(errand: Errand) -> None:
+        contexts.append(copy_context())
 
-    @impl.agent
-    @scoped
-    class Sample:
-        @impl.trigger
-        def start(self, event: Ping) -> Note | None:
-            return Note() if event.label == "with a note" else None
-
-        @impl.outcome
-        def finish(self, note: Note | None, drawer: Drawer) -> None:
-            trace()
-            contexts.append(copy_context())
-
-    with deployed(Sample, Drawer) as runtime:
-        runtime.fire(Ping("with a note"))
-        trace.expect(call("finish", note=Note()))
-        contexts[0].run(runtime.fire, Ping("without"))
-        contexts[0].run(runtime.fire, Ping("with a note"))
-        runtime.fire(Ping("without"))
-    trace.expect(*[call("finish", note=Note()), call("finish", note=None)] * 2)
-    expect_instances(trace.values("finish", "drawer"), "#1 #2 #3 #4", "the drawer in each workflow")
+    with errands(meanwhile, scope) as run:
+        run.runtime.fire(Ping("otter"))
+        run.expect_finished("otter")
+        contexts[0].run(run.runtime.fire, Ping("heron"))
+        contexts[0].run(run.runtime.fire, Ping("stoat"))
+        run.runtime.fire(Ping("gecko"))
+    run.expect_finished("otter", "heron", "stoat", "gecko")
 
 
 @case_by_ending("SCO-10", MAIN_ENDINGS, scope=SCOPES)

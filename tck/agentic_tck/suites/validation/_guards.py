@@ -26,7 +26,7 @@ from agentic_tck._cases.workflows.form import (
     Slot,
     WorkflowCase,
 )
-from agentic_tck._cases.workflows.parts import handler, phase, raising, returning, trigger, workflow
+from agentic_tck._cases.workflows.parts import asking, reaching, trigger, workflow
 from agentic_tck._checking.toolkit import (
     Trace,
     deployed,
@@ -38,7 +38,6 @@ from agentic_tck._checking.toolkit import (
     shortened,
 )
 
-KINDS = ("trigger", "decision", "action", "outcome", "handler")
 RECORDS = ("model", "dataclass")
 HEADERS = {"model": "class {}(BaseModel):", "dataclass": "@dataclass\nclass {}:"}
 VALID, ABOVE_ZERO, NOT_BAD = (
@@ -92,9 +91,7 @@ def guarded(kind: Kind, parameter: Parameter) -> list[Phase]:
     """The fewest phases with which one of this kind gets the event as this parameter."""
     if kind == "trigger":
         return [trigger(first=parameter)]
-    if kind == "handler":
-        return [trigger(raising()), handler("Trouble", parameter)]
-    return [trigger(), phase(kind, "subject", parameter, *[returning(True)] * (kind == "decision"))]
+    return reaching(asking(kind, parameter)).phases
 
 
 def literals(type: str, *values: Constant) -> list[Event]:

@@ -13,6 +13,7 @@ from agentic_tck._cases.workflows.form import (
     WorkflowCase,
 )
 from agentic_tck._cases.workflows.parts import (
+    KINDS,
     action,
     agent,
     handler,
@@ -28,7 +29,6 @@ from agentic_tck.suites.validation._guards import (
     ABOVE_ZERO,
     ANNOTATED_TYPES,
     FIELDS,
-    KINDS,
     NOT_BAD,
     POSITIVE,
     Boundary,

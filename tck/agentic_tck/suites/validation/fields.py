@@ -16,12 +16,11 @@ from agentic_tck._cases.workflows.form import (
     Slot,
     WorkflowCase,
 )
-from agentic_tck._cases.workflows.parts import action, optional, trigger, workflow
+from agentic_tck._cases.workflows.parts import KINDS, action, optional, trigger, workflow
 from agentic_tck._checking.cases import case
 from agentic_tck.suites.validation._guards import (
     ANNOTATED_TYPES,
     FIELDS,
-    KINDS,
     NOT_BAD,
     POSITIVE,
     RECORDS,

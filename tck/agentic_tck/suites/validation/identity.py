@@ -5,14 +5,13 @@ from collections.abc import Callable
 
 from agentic_tck._cases import sizes
 from agentic_tck._cases.workflows.form import Kind, WorkflowCase
-from agentic_tck._cases.workflows.parts import workflow
+from agentic_tck._cases.workflows.parts import KINDS, workflow
 from agentic_tck._checking.cases import case
 from agentic_tck._checking.oddities import ODD_TRAITS, odd
 from agentic_tck._checking.samples import Note
 from agentic_tck._checking.toolkit import check, expect, expect_same
 from agentic_tck.suites.validation._guards import (
     HEADERS,
-    KINDS,
     NOT_BAD,
     RECORDS,
     VALID_ORDER,

@@ -1,0 +1,88 @@
+"""For checks in which events race for an application-scoped instance that is slow to make."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.threads import wait_for
+from agentic_tck._checking.toolkit import Meeting, deployed, expect, program
+
+_SOURCE = """
+    @impl.agent
+    @impl.application_scoped
+    class Shared:
+        def __init__(self): at("constructor", self)
+        @impl.post_construct
+        def prepare(self): at("post_construct", self)
+        @impl.trigger
+        {define} start(self, event: Ping): at("use", self)
+
+    @impl.application_scoped
+    class Vault:
+        def __init__(self): at("constructor", self)
+        @impl.post_construct
+        def prepare(self): at("post_construct", self)
+
+    @impl.agent
+    class Asking:
+        @impl.trigger
+        {define} start(self, event: Ping, vault: Vault): at("use", vault)
+
+    @impl.agent
+    class Holding:
+        def __init__(self, vault: Vault): self.vault = vault
+        @impl.trigger
+        {define} start(self, event: Pong): at("use", self.vault)
+"""
+AGENT, BEAN = ("Shared",), ("Vault", "Asking", "Holding")
+
+
+class Race:
+    runtime: Any
+
+    def __init__(self, slow_in: str) -> None:
+        self._slow_in, self._begun, self._intruder = slow_in, threading.Event(), Meeting(2)
+        self._passed: list[tuple[str, object]] = []
+
+    def at(self, place: str, instance: object) -> None:
+        if place == self._slow_in:
+            self._begun.set()
+            self._intruder.linger()
+        self._passed.append((place, instance))
+        if place == "use":
+            self._begun.set()
+            self._intruder.linger()
+
+    def fire_meanwhile(self) -> None:
+        wait_for(self._begun, "the first event reaches the agent")
+        self.runtime.fire(Ping())
+
+    def expect_one_instance(self, uses: int) -> None:
+        places = [place for place, _ in self._passed]
+        instances = {id(instance) for _, instance in self._passed}
+        got = places.count("constructor"), len(instances), places.count("use")
+        expect(got, (1, 1, uses), "how many constructor calls, instances and uses")
+
+    def expect_prepared_uses(self, uses: int) -> None:
+        passed = [(place, id(instance)) for place, instance in self._passed]
+        prepared = [
+            ("post_construct", instance) in passed[:at]
+            for at, (place, instance) in enumerate(passed)
+            if place == "use"
+        ]
+        expect(prepared, [True] * uses, "for each use, whether post_construct had ended")
+
+
+@contextmanager
+def racing(
+    names: tuple[str, ...], slow_in: str = "constructor", define: str = "def"
+) -> Iterator[Race]:
+    race = Race(slow_in)
+    source = f"{_SOURCE.format(define=define)}\n    # Deployed: {', '.join(names)}"
+    with (
+        program(source, at=race.at) as module,
+        deployed(*(getattr(module, it) for it in names)) as race.runtime,
+    ):
+        yield race
