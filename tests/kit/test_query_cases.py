@@ -1,13 +1,18 @@
 """Query cases: the model of the rules, the comparison, the variations, shrinking and format 1."""
 
+import json
 import re
+from dataclasses import fields
 from importlib.resources import files
 from random import Random
+from typing import get_args
 
 import pytest
+from pydantic import TypeAdapter
 
 import agentic_ref
 from agentic_tck._cases.family import Undecided
+from agentic_tck._cases.queries import form
 from agentic_tck._cases.queries.comparing import compare
 from agentic_tck._cases.queries.family import FAMILY
 from agentic_tck._cases.queries.form import Query, QueryCase, Session, Value
@@ -34,6 +39,7 @@ from agentic_tck._fixtures.migration import from_prompts, from_replies
 from agentic_tck._fixtures.prompts import Prompts
 from agentic_tck._fixtures.replies import Replies
 from engines.faulty import FAULTS
+from engines.plain import Engine
 
 CHECKS = {it.id: it for it in checks_of(["placeholders", "replies", "conversation"])}
 FAULTY = {fault.name: fault.engine for fault in FAULTS}
@@ -225,6 +231,22 @@ def test_shrinking_names_the_least_size():
     assert "with 66 or more exchanges" in re.search(r"^only .*", found.message, re.M)[0]
 
 
+def test_a_facade_that_gives_up_after_many_failures_is_caught():
+    class GivesUp(Engine):
+        def ask(self, runtime, *arguments):
+            failures = vars(runtime).setdefault("failures", [])
+            if len(failures) >= 50:
+                raise self.LLMException("the model has failed too often")
+            try:
+                return super().ask(runtime, *arguments)
+            except Exception as error:
+                failures.append(error)
+                raise
+
+    (found,) = run_check(CHECKS["RPL-05/varied"], GivesUp(), Settings())
+    assert "queries, most of which raise" in found.message
+
+
 @pytest.mark.parametrize(
     ("name", "rule"),
     [
@@ -265,7 +287,7 @@ def test_a_nested_record_runs_in_every_mix_of_dataclass_and_model():
 
 
 @pytest.mark.parametrize(
-    ("form", "old", "new"),
+    ("file", "old", "new"),
     [
         (Prompts, '"refused"', '"accepted"'),
         (Prompts, '"accepted"', '"refused"'),
@@ -277,9 +299,24 @@ def test_a_nested_record_runs_in_every_mix_of_dataclass_and_model():
         (Replies, '"unreadable"', '"accepted"'),
     ],
 )
-def test_a_wrong_expectation_in_format_1_is_refused_by_name(form, old, new):
-    text = (files("agentic_fixtures") / f"{form.stem}.json").read_text("utf-8")
-    altered = form.model_validate_json(text.replace(old, new, 1))
+def test_a_wrong_expectation_in_format_1_is_refused_by_name(file, old, new):
+    text = (files("agentic_fixtures") / f"{file.stem}.json").read_text("utf-8")
+    altered = file.model_validate_json(text.replace(old, new, 1))
     (stored,) = [it for it in altered.cases if it not in PROMPTS.cases + REPLIES.cases]
     with pytest.raises(Undecided, match=f"the case {stored.id}: query"):
-        from_prompts(stored) if form is Prompts else from_replies(stored, REPLIES.types)
+        from_prompts(stored) if file is Prompts else from_replies(stored, REPLIES.types)
+
+
+def test_the_page_names_every_field_and_keyword(root):
+    page = (root / "docs/queries.md").read_text("utf-8")
+    classes = QueryCase, Session, Query, Value, form.Type, form.Field
+    keywords = form.Kind, form.Trait, form.Phase, form.Facade, form.Target
+    words = {it.name for cls in classes for it in fields(cls)}.union(*map(get_args, keywords))
+    assert {it for it in words if f"`{it}`" not in page} == set()
+
+
+def test_the_pages_observation_is_right_for_its_case(root):
+    page = (root / "docs/queries.md").read_text("utf-8")
+    case, observation = re.findall(r"```json\n(.*?)```", page, re.S)
+    expectation = expectation_of(TypeAdapter(QueryCase).validate_json(case))
+    assert compare(expectation, json.loads(observation)) is None

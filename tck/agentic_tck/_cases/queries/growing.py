@@ -1,7 +1,7 @@
 """The variations of size. Each puts the part that tells in several places, one query for each."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -52,6 +52,7 @@ from agentic_tck._cases.queries.values import (
 )
 
 Queries = Iterator[Query]
+_Vary = Callable[[QueryCase, Random, int], QueryCase]
 
 _NUMBERS = tuple(map(value_of, range(FIRST_NUMBER, FIRST_NUMBER + sizes.ITEMS)))
 _UNITS = ("Ripe plums. ", 'A "ripe"  plum,\té 緑 🍐 \\ <b>\r\n')
@@ -216,15 +217,19 @@ def _with_fillers(edit: Edit, fillers: Sequence[Query], place: int) -> QueryCase
     sessions = list(edit.case.sessions)
     number = next((n for n, it in enumerate(sessions) if it.is_workflow), 0)
     queries = sessions[number].queries
-    before = [beside(queries[0], it) for it in fillers[:place] if it.times]
+    before = [beside(queries[0], it) for it in fillers[:place] if it.times > 0]
     after = [beside(queries[-1], it) for it in fillers[place:] if it.times]
     sessions[number] = replace(sessions[number], queries=(*before, *queries, *after))
     return edit.done(sessions=tuple(sessions))
 
 
+def _exchanges_left(edit: Edit) -> int:
+    return _room(edit, max(sum(it.times for it in each.queries) for each in edit.case.sessions))
+
+
 def exchanges(case: QueryCase, random: Random, size: int) -> QueryCase:
     edit = Edit(case, random, size)
-    count = _room(edit, max(sum(it.times for it in session.queries) for session in case.sessions))
+    count = _exchanges_left(edit)
     before = sizes.telling_place(random, count)
     fillers = [
         ask("Question #.", reply="Answer #.", times=before),
@@ -232,6 +237,15 @@ def exchanges(case: QueryCase, random: Random, size: int) -> QueryCase:
         ask("Task #.", reply="Done #.", times=(count - before + 1) // 2),
     ]
     return _with_fillers(edit, fillers, 1)
+
+
+def failures(case: QueryCase, random: Random, size: int) -> QueryCase:
+    """A run of each kind of failure, which a circuit breaker or a leaked permit would count."""
+    edit = Edit(case, random, size)
+    count = _exchanges_left(edit) - 2
+    kinds = ask("Fail #.", failure="Trouble"), reading("Six", "Crate"), ask("Refuse # {}.")
+    runs = [replace(it, times=(count + n) // 3) for n, it in enumerate(kinds)]
+    return _with_fillers(edit, [ask("Ready?"), *random.sample(runs, 3), ask("Sure?")], 5)
 
 
 def history_text(case: QueryCase, random: Random, size: int) -> QueryCase:
@@ -242,6 +256,10 @@ def history_text(case: QueryCase, random: Random, size: int) -> QueryCase:
     third = _filler(_room(edit, used + 60) // 3, _UNITS[0])
     fillers = [ask(third), ask("Rate this.", third), ask("Go on.", reply=third), ask("Sure?")]
     return _with_fillers(edit, fillers, random.randint(0, 3))
+
+
+def _sized(wording: str, size: int, vary: _Vary, suits: str) -> Variation[QueryCase]:
+    return Variation("size", f"with {{size}} or more {wording}", vary, size, tuple(suits.split()))
 
 
 def _grown(
@@ -256,7 +274,7 @@ def _grown(
         edit = Edit(replace(case, sessions=tuple(sessions)), random, size)
         return edit.with_queries(change, len(around) or 1, last_first=True)
 
-    return Variation("size", f"with {{size}} or more {wording}", vary, size, tuple(suits.split()))
+    return _sized(wording, size, vary, suits)
 
 
 # One stored case stands for its rule at each size, so these bring what a rule is about.
@@ -295,12 +313,7 @@ SIZED = [
     *(_grown(*it, _READ) for it in _IN_A_REPLY),
     *(_grown(*it, "RPL-02", _READABLE) for it in _IN_A_REPLY),
     *(_grown(*it, "RPL-04", _UNREADABLE) for it in _IN_A_REPLY),
-    Variation("size", "with {size} or more exchanges", exchanges, sizes.STEPS, ("CONV", "ASY-02")),
-    Variation(
-        "size",
-        "with {size} or more bytes of text in a history",
-        history_text,
-        sizes.TEXT,
-        ("CONV-01", "CONV-07", "ASY-02"),
-    ),
+    _sized("exchanges", sizes.STEPS, exchanges, "CONV ASY-02"),
+    _sized("queries, most of which raise", sizes.STEPS, failures, "RPL-05 CONV-08 ASY-02"),
+    _sized("bytes of text in a history", sizes.TEXT, history_text, "CONV-01 CONV-07 ASY-02"),
 ]

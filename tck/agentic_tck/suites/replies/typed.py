@@ -8,9 +8,11 @@ from agentic_tck._cases.queries.form import TOKEN, Field, QueryCase
 from agentic_tck._cases.queries.samples import (
     CRATE,
     NULL,
+    PALLET,
     ask,
     declare,
     default,
+    derive,
     in_batches,
     outside,
     reading,
@@ -22,6 +24,7 @@ from agentic_tck._checking.cases import Cases, case
 SIX = '{"count": 6}'
 STYLES = ("dataclass", "model")
 declare("Price", Field("amount", "decimal"))
+derive("Loaded", PALLET, default("tonnes", "integer", 1))
 declare("Measure", Field("count", "number"), called="Crate")
 # Its schema, which format instructions may quote, has a `{}` in it.
 declare("Loose", *CRATE.fields, default("extra", "any{}", {}), style="model")
@@ -56,6 +59,11 @@ def a_float_near_zero(reply: str) -> QueryCase:
 def a_number_in_any_spelling() -> Cases:
     numbers = "1E3", "1e+3", "-1.5E-7", "0e0", "1234567890" * 2, "0.30000000000000004", "5e-324"
     return at_each_depth(number=numbers, integer=["-0", "-9223372036854775809", "1" + "0" * 30])
+
+
+@case("RPL-02")
+def inherited_fields_are_read() -> Cases:
+    return at_each_depth(Both=[SIX, '{"count": 6, "left": 7, "right": 8}'], Loaded=[SIX])
 
 
 @case("RPL-02")
@@ -144,6 +152,8 @@ def misfit_is_not_repaired() -> Cases:
         Floor=["7", "null"],
         Size=['"larger"', '"l"', "null"],
         Memo=["{}", '{"text": null}', '{"txet": "a"}', '"a"'],
+        Both=['{"left": 1}'],
+        Loaded=['{"tonnes": 1}'],
         Pallet=['{"count": 6.5}', '{"error": "Overloaded"}'],
     )
 
