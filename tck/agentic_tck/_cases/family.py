@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from random import Random
-from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, PlainSerializer
 
 EVERYWHERE = frozenset({"EVT-01", "FLOW-01", "FLOW-02", "FLOW-03", "FLOW-06"})
 """No workflow can do without these rules, so a profile without their suites leans on them too."""
 
+Names = Annotated[frozenset[str], PlainSerializer(sorted, list[str])]
 Kind = Literal["size", "namesakes", "odd objects", "the second time", "spelling", "company"]
 
 

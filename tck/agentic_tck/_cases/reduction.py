@@ -40,6 +40,7 @@ class Reduction:
         is_large = any(step.size > 20 for step in self.trial.steps)
         most = min(MOST_RUNS, _MOST_RUNS_WITH_SIZE) if is_large else MOST_RUNS
         self._descend(self.sampler.family.simpler, most)
+        self._descend(self.sampler.family.plainer, most)  # a smaller case may hide its cause again
 
     def _least_size(self) -> None:
         if not self.trial.steps or not self.trial.steps[-1].size:

@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import gc
 import inspect
 import threading
 import time
@@ -33,6 +34,9 @@ def run_check(
     progress: Callable[[int], None] = lambda cases_run: None,
 ) -> list[Finding]:
     """Return what the check found: nothing, if it passed."""
+    # Checks collect garbage, and need not walk what was imported, or what earlier ones have left.
+    gc.collect()
+    gc.freeze()
     scene = Scene(implementation, settings, check.id, check.rule)
     enter_scene(scene)
 

@@ -4,14 +4,14 @@ from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from agentic_tck._cases.family import Case, Undecided, family_named
+from agentic_tck._cases.family import Undecided, family_named
 from agentic_tck._cases.queries.form import QueryCase
 from agentic_tck._cases.queries.model import QueryExpectation
 from agentic_tck._cases.workflows.form import WorkflowCase
 from agentic_tck._cases.workflows.trace import Expectation
 from agentic_tck._fixtures.loading import Data, Fixture, FixtureFile
 
-Given = TypeVar("Given", bound=Case)
+Given = TypeVar("Given", bound=WorkflowCase | QueryCase)
 Expected = TypeVar("Expected")
 
 

@@ -69,9 +69,7 @@ class Collection:
         return report
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        # SCO-10's checks and Hypothesis collect garbage, and need not walk all that was imported.
-        gc.freeze()
-        session.config.add_cleanup(gc.unfreeze)
+        session.config.add_cleanup(gc.unfreeze)  # the runner freezes
 
     def pytest_runtest_teardown(self, nextitem: pytest.Item | None) -> None:
         if not isinstance(nextitem, KitItem):

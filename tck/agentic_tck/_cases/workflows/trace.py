@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agentic_tck._cases.family import Data
+from agentic_tck._cases.family import Data, Names
 from agentic_tck._cases.workflows.form import Constant, Scope
 
 CONSTRUCTED, CALLBACKS = "constructed", ("post_construct", "pre_destroy")
@@ -70,8 +70,8 @@ class Life(Data):
 class Expectation(Data):
     traces: tuple[Trace, ...]
     """Any one of them is right."""
-    rules: frozenset[str]
-    ours: frozenset[str] = frozenset()
+    rules: Names
+    ours: Names = frozenset()
     """The readings in it that are this binding's, and that Jakarta's text does not demand."""
     labels: tuple[str, ...] = ("",)
     """Those of the lanes."""
