@@ -117,7 +117,8 @@ def _simpler(case: QueryCase) -> Iterator[QueryCase]:
     yield from _with_a_query(case, lambda query: _simpler_queries(query, types))
     yield from _plainer(case)
     used = max(it.runtime for it in case.sessions) + 1
-    yield from (replace(case, models=it) for it in (case.models[:used], ("plain",) * used))
+    yield replace(case, models=case.models[:used])
+    yield replace(case, models=QueryCase.models * used)
     yield from _with_a_session(case, lambda it: [replace(it, runtime=0, drops_classes=False)])
     for place, type in enumerate(case.types):
         for traits in _fewer(type.traits):
@@ -181,7 +182,7 @@ def _simpler_data(data: Any, type: str, types: Types) -> Iterator[tuple[Any, str
         items = tuple(data.items() if isinstance(data, dict) else enumerate(data))
         yield from ((part, type[:-2]) for _, part in items[-2:] + items[:-2][:2])
         for kept in _fewer(tuple(range(len(items)))):
-            rest = dict(items[n] for n in kept)
+            rest: dict[Any, Any] = dict(items[n] for n in kept)
             yield rest if isinstance(data, dict) else list(rest.values()), type
     yield data, type
 

@@ -59,7 +59,7 @@ def shared_facade_carries_nothing_over(way: Effect) -> Cases:
     sessions = (
         Session((it,), is_workflow=True) for it in (first, ask("Name a bird.", facade=facade))
     )
-    office = [Class("Office", needs=HOLDS), Bean("Office", "application")] * bool(way.bean)
+    office = (Class("Office", needs=HOLDS), Bean("Office", "application")) if way.bean else ()
     return [
         case_of(*sessions),
         # One event object twice, so that a history can't be told apart by its event.

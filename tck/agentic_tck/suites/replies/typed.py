@@ -96,7 +96,7 @@ def an_odd_record_is_read(style: str) -> Cases:
     fields = Field("a", "boolean"), default("b", "integer", 7), default("c", "string?", NULL)
     *types, wide = odd.odd_types(style, *fields)
     replies = '{"a": false, "b": 0, "c": ""}', '{"c": null, "a": true}', '{"a": true}'
-    names = [it.name for it in wide.fields], [], ["error"], ["value"]
+    names = [[it.name for it in wide.fields], [], ["error"], ["value"]]
     by_type = dict.fromkeys(types, replies) | {
         wide: [json.dumps(dict.fromkeys(it, "b")) for it in names]
     }
