@@ -1,10 +1,9 @@
 """The data that the engine's parts pass to each other."""
 
-import inspect
 import threading
 from dataclasses import dataclass, field
 
-MISSING = inspect.Parameter.empty
+MISSING = object()
 
 STEP_KINDS = ("decision", "action")
 PHASE_KINDS = ("trigger", *STEP_KINDS, "outcome", "handler")

@@ -35,7 +35,7 @@ def class_of(annotation):
 
 class Signatures:
     def evaluate(self, annotation, namespace):
-        if annotation is MISSING:
+        if annotation is inspect.Parameter.empty:
             return MISSING
         holder = SimpleNamespace(__annotations__={"it": annotation})
         # Separate locals keep typing from reusing what a name meant in another module.
@@ -82,7 +82,7 @@ class Signatures:
             annotation = self.undefined_annotation(cls, method, declared, error)
         if isinstance(annotation, dataclasses.InitVar):
             annotation = annotation.type
-        if annotation is MISSING and declared.default is MISSING:
+        if annotation is MISSING and declared.default is declared.empty:
             annotation = self.missing_annotation(cls, method, declared)
         every = alternatives(annotation)
         return Parameter(
@@ -91,7 +91,7 @@ class Signatures:
             annotation=annotation,
             types=tuple(one for one in every if one is not NoneType),
             nullable=NoneType in every,
-            default=declared.default,
+            default=MISSING if declared.default is declared.empty else declared.default,
         )
 
     def undefined_annotation(self, cls, method, declared, error):

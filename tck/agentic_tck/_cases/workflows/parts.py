@@ -121,7 +121,8 @@ def workflow(*parts: Phase | Agent | Class | Bean | Event, **more: Any) -> Workf
         tuple(it for it in parts if isinstance(it, Bean)),
         **more,
     )
-    asks = any("query" in it.do for each in (*case.phases, *events) for it in _effects_of(each))
+    effects = *(it.effects for it in case.phases), *(it.then for it in events)
+    asks = any("query" in it.do for each in effects for it in each)
     has_model = more.get("has_model", asks)
     return replace(case, classes=_with_samples(case), has_model=has_model)
 
@@ -172,10 +173,6 @@ def reaching(*parts: Phase | Agent | Class | Bean | Event, **more: Any) -> Workf
     start = [trigger()] * all(it.kind != "trigger" for it in phases)
     is_waited_for = any((it.kind, it.name) == ("handler", "ask") for it in phases)
     return workflow(*start, *parts, *[action(raising(), name="stumble")] * is_waited_for, **more)
-
-
-def _effects_of(part: Phase | Event) -> tuple[Effect, ...]:
-    return part.effects if isinstance(part, Phase) else part.then
 
 
 def _with_samples(case: WorkflowCase) -> tuple[Class, ...]:

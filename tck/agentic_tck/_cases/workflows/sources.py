@@ -22,7 +22,7 @@ class Runtime:
     is_closed: bool = False
 
     def has_idle_tie(self) -> bool:
-        """A tie between beans may be refused, unless an earlier source is seen to match (RES-11)."""
+        """A tie of beans may be refused, unless an earlier source is seen to match (RES-11)."""
         deployment = self.deployment
         return len(deployment.beans) > 1 and any(
             len(deployment.beans_for(parameter)[0]) > 1

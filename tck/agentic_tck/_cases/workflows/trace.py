@@ -56,7 +56,7 @@ class Trace(Data):
     lanes: tuple[Lane, ...]
     """One lane, or one for each event when the events overlap."""
     owners: dict[int, int] = field(default_factory=dict)
-    """For an object's number, the workflow (from 1 up) or runtime (from 0 down) that it ends with."""
+    """By object number, the workflow (from 1 up) or runtime (from 0 down) that it ends with."""
 
 
 @dataclass(frozen=True)

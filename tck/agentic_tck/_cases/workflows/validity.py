@@ -91,7 +91,8 @@ class _Validity:
     def _module(self) -> None:
         case = self.case
         require("EVT-07" not in case.assumes, "a module has no order of deployment")
-        require(all(it.runtimes is None for it in (*case.agents, *case.beans)), "one module")
+        places = *(it.runtimes for it in case.agents), *(it.runtimes for it in case.beans)
+        require(all(it is None for it in places), "one module")
         require(not any(it.declares or it.scope != "workflow" for it in self._plain_bases()), "too")
         made = {it.type for it in case.beans if it.scope != "instance"}
         require(all(it.name in made for it in case.classes if it.declares), "it is deployed too")

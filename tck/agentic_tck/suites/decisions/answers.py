@@ -26,6 +26,7 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import Cases, case, store
+from agentic_tck.suites._heirs import base, heir
 
 BOOL, RESULT, MAYBE = Parameter("bool"), Parameter("Result"), optional("Note")
 PLACES = {"first": 0, "middle": 1, "last": 2}
@@ -193,6 +194,12 @@ def an_action_cannot_stop_the_workflow(stop: Phase, place: int) -> WorkflowCase:
     steps = [decision(name="screen"), decision(name="approve")]
     steps.insert(place, replace(stop, kind="action", name="act"))
     return reaching(*steps, outcome())
+
+
+@case("DEC-10", stop=STOPS, needs="lifecycle")
+def an_action_that_overrides_a_decision_cannot_stop(stop: Phase) -> WorkflowCase:
+    override = replace(stop, kind="action", name="act", method=stop.name)
+    return workflow(base(trigger(), decision()), heir(override, outcome()))
 
 
 @case(

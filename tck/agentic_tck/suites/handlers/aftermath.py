@@ -132,6 +132,12 @@ def a_violation_in_a_handler_goes_to_no_handler() -> Cases:
     return [workflow(start, action(raising()), outcome(), *handlers) for start in starts]
 
 
+@case("EXC-06", needs="validation")
+def a_handler_whose_exception_is_invalid_is_not_passed_over() -> Cases:
+    firsts = (Parameter("Trouble", constraints=(Constraint("not_labelled", it),)) for it in "ab")
+    return [reaching(action(raising(), name="b"), handler(first=it), _CATCH_ALL) for it in firsts]
+
+
 @case(
     "EXC-07",
     place=EVERY_PHASE,

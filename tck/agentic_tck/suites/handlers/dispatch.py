@@ -7,6 +7,7 @@ from agentic_tck._cases.workflows.form import (
     Bean,
     Class,
     Effect,
+    Kind,
     Object,
     Parameter,
     Phase,
@@ -21,7 +22,9 @@ from agentic_tck._cases.workflows.parts import (
     making,
     optional,
     outcome,
+    phase,
     pings,
+    producing,
     raising,
     reaching,
     trigger,
@@ -133,6 +136,13 @@ def a_handler_sees_the_state_as_it_stood(place: int) -> WorkflowCase:
 def a_handler_has_every_other_source_whichever_phase_failed(place: int) -> WorkflowCase:
     parts = "Receipt", "Ping", Parameter("Note", has_default=True), Effect("query")
     return workflow(*up_to(place), handler("Trouble", *parts), Bean("Receipt"))
+
+
+@case("EXC-08", kind=["decision", "action"])
+def a_failed_step_takes_nothing_from_the_state(kind: Kind) -> WorkflowCase:
+    revise = phase(kind, "revise", "Note", raising(), returns=Parameter("Note"))
+    steps = revise, action(making("UrgentNote")), outcome(raising())
+    return workflow(producing("trigger"), *steps, handler("Trouble", "Note"))
 
 
 @case("EXC-08")

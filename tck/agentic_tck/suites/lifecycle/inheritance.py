@@ -15,7 +15,7 @@ from agentic_tck._cases.workflows.parts import (
     trigger,
     workflow,
 )
-from agentic_tck._checking.cases import case
+from agentic_tck._checking.cases import Cases, case
 from agentic_tck.suites._heirs import ON_TWO_RUNTIMES, base, heir
 
 # The steps have an order, since the order between a base and its subclass is only a SHOULD.
@@ -126,6 +126,18 @@ def override_brings_its_own_order_and_parameters() -> WorkflowCase:
         base(trigger(), action(priority=1), action(name="fixed", order=2), is_agent=True),
         heir(override(action("Ping", order=3))),
     )
+
+
+@case("FLOW-08", old=["order", "priority"], new=["order", "priority"])
+def override_inherits_no_rank(old: str, new: str) -> Cases:
+    def ranked(how: str, rank: int) -> Phase:
+        return action(order=rank) if how == "order" else action(priority=rank)
+
+    fixed = action(name="fixed", order=0)
+    return [
+        workflow(base(trigger(), ranked(old, it), fixed), heir(override(ranked(new, -it))))
+        for it in (1, -1)
+    ]
 
 
 @case("FLOW-11")

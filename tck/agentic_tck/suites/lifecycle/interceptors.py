@@ -16,6 +16,7 @@ from agentic_tck._cases.workflows.parts import (
 from agentic_tck._checking.cases import case
 from agentic_tck._checking.samples import Note, Ping
 from agentic_tck._checking.toolkit import Trace, call, check, fire, program
+from agentic_tck.suites.lifecycle.methods import expect_calls
 
 PLACES = {"above": Interceptor(is_above=True), "below": Interceptor()}
 PHASES = (
@@ -116,3 +117,62 @@ def stacked_interceptors_each_shape_the_result() -> None:
     with program(source, trace=(trace := Trace())) as module:
         fire(module.Sample, event=Ping("signed by "))
     trace.expect(call("finish", note=Note("signed by abcd")))
+
+
+@check("FLOW-10", marks={"above": ("around", "impl.{}"), "below": ("impl.{}", "around")})
+def an_interceptor_may_be_an_object(marks: tuple[str, str]) -> None:
+    source = """
+        from functools import wraps
+        from types import MethodType
+
+        class around:
+            def __init__(self, phase): wraps(phase)(self)
+            def __get__(self, it, cls=None): return self if it is None else MethodType(self, it)
+            def __call__(self, /, *args, **kwargs):
+                trace.add("around")
+                return self.__wrapped__(*args, **kwargs)
+
+        @impl.agent
+        class Sample:"""
+    phases = {
+        "trigger": "start(self, event: Ping): trace()",
+        "decision": "decide(self, event: 'Ping'): trace(); return True",
+        "action": "act(self, event: Ping): trace(); raise Trouble()",
+        "handle_exception": "recover(self, error: Trouble): trace()",
+        "outcome": "finish(self, event: Ping): trace()",
+    }
+    for kind, method in phases.items():
+        lines = *(f"@{it.format(kind)}" for it in marks), f"def {method}"
+        source += "".join(f"\n            {it}" for it in lines)
+    names = (it.partition("(")[0] for it in phases.values())
+    expect_calls(source, *(it for name in names for it in ("around", name)))
+
+
+@check("FLOW-10", marks={"above": ("{}", "impl.decision"), "below": ("impl.decision", "{}")})
+def an_interceptor_decides_what_the_phase_does(marks: tuple[str, str]) -> None:
+    source = f"""
+        from contextlib import suppress
+        from functools import wraps
+
+        def refusing(phase): return wraps(phase)(lambda *args, **kwargs: False)
+        def retrying(phase):
+            @wraps(phase)
+            def wrapper(*args, **kwargs):
+                with suppress(Trouble): phase(*args, **kwargs)
+                return phase(*args, **kwargs)
+            return wrapper
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): ...
+            @{marks[0]}
+            @{marks[1]}
+            def decide(self, event: Ping): trace(); raise Trouble()
+            @impl.handle_exception
+            def recover(self, error: Trouble): trace()
+            @impl.outcome
+            def finish(self): trace()
+    """
+    expect_calls(source.format("refusing"))
+    expect_calls(source.format("retrying"), "decide", "decide", "recover", "finish")

@@ -61,6 +61,8 @@ def methods_without_a_decorator_are_never_called() -> None:
             def post_construct(self): trace()
             def pre_destroy(self): trace()
             def __call__(self): trace()
+            @property
+            def size(self): trace()
             @staticmethod
             def static(): trace()
             @classmethod
@@ -87,3 +89,87 @@ def phase_with_an_underscore_runs(pattern: str) -> None:
             def {}(self): trace()
     """
     expect_calls(source.format(*names), *names)
+
+
+@check("FLOW-03")
+def steps_may_share_their_name_and_code() -> None:
+    source = """
+        def step(name):
+            def run(self): trace.add(name)
+            return run
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): ...
+            plum = impl.action(step("plum"))
+            fig = impl.action(step("fig"))
+    """
+    expect_calls(source, "plum", "fig")
+
+
+_EDGES = sorted(
+    {
+        sign * (edge + near)
+        for edge in (0, 1000, 2**31, 2**53, 2**63, 10**30)
+        for near in (-2, -1, 0, 1)
+        for sign in (1, -1)
+    }
+)
+
+
+@check("FLOW-04", mark={"order": "@impl.action(order={})"})
+@check("FLOW-05", mark={"priority": "@impl.priority({})\n            @impl.action(order=5)"})
+def every_int_is_an_order(mark: str) -> None:
+    source = """
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): ..."""
+    for place, number in enumerate(reversed(_EDGES)):
+        source += f"""
+            {mark.format(number)}
+            def step_{place:02}(self): trace.add("{number}")"""
+    expect_calls(source, *map(str, _EDGES))
+
+
+@check("FLOW-07")
+def no_kind_of_base_hides_a_phase() -> None:
+    source = """
+        import abc, contextlib, typing
+
+        T = typing.TypeVar("T")
+
+        class Front({}):
+            @impl.trigger
+            def start(self, event: Ping): trace()
+
+        class Back:
+            @impl.action
+            def act(self): trace()
+
+        @impl.agent
+        class Sample({}): ...
+    """
+    for its_base in "abc.ABC", "metaclass=abc.ABCMeta", "contextlib.ContextDecorator":
+        expect_calls(source.format(its_base, "Front, Back"), "start", "act")
+    for its_base in "typing.Generic[T]", "typing.Protocol[T]":
+        expect_calls(source.format(its_base, "Front[int], Back"), "start", "act")
+    expect_calls(source.format("", "abc.ABC, Back, Front"), "start", "act")
+
+
+@check("FLOW-08")
+def any_kind_of_override_removes_the_phase() -> None:
+    source = """
+        class Base:
+            @impl.trigger
+            def start(self, event: Ping): trace()
+            @impl.action
+            def act(self): trace()
+
+        @impl.agent
+        class Sample(Base):
+            act = {}(lambda *args: trace.add("override"))
+    """
+    for kind in "staticmethod", "classmethod", "property", "None and ":
+        expect_calls(source.format(kind), "start")

@@ -5,7 +5,17 @@ from typing import Any
 from agentic_tck._cases.workflows.form import Bean, Phase, WorkflowCase
 from agentic_tck._cases.workflows.parts import producing, reaching
 from agentic_tck._checking.samples import Ping, Trouble
-from agentic_tck._checking.toolkit import InstanceOf, Trace, deployed, expect, expect_same, program
+from agentic_tck._checking.toolkit import (
+    InstanceOf,
+    Trace,
+    deployed,
+    expect,
+    expect_same,
+    fire,
+    impl,
+    program,
+)
+from agentic_tck.suites._signals import signals
 
 _ASKING = """
     @impl.agent
@@ -32,7 +42,7 @@ def offering(type: str, source: str, *phases: Phase) -> WorkflowCase:
 
 
 def expect_given(
-    parameters: str, expected: dict[str, object], *beans: object, **names: Any
+    parameters: str, expected: dict[str, object], /, *beans: object, **names: Any
 ) -> None:
     """What `ask` gets, in each of two workflows.
 
@@ -59,3 +69,27 @@ def expect_given(
             for name, value in expected.items():
                 compare = expect if isinstance(value, InstanceOf) else expect_same
                 compare(trace.only("ask", name), value, f"`{name}` in the {workflow} workflow")
+
+
+def expect_kept(kind: str, returned: str = "{}") -> None:
+    """Each signal that a step of this kind returns reaches the next, and nothing inside it does."""
+    source = """
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): ..."""
+    steps = """
+            @impl.{1}
+            def make_{0}(self): return {2}
+            @impl.action
+            def take_{0}(self, it: classes[{0}], inside: Note | None): trace()"""
+    # A decision's own `Result` may enter the state too, and may be a tuple.
+    values = [it for it in signals() if not isinstance(impl.Result(success=True), type(it))]
+    trace = Trace()
+    for at in range(len(values)):
+        source += steps.format(at, kind, returned.format(f"values[{at}]"))
+    with program(source, trace=trace, values=values, classes=[*map(type, values)]) as module:
+        fire(module.Sample)
+    for at, value in enumerate(values):
+        expect_same(trace.only(f"take_{at}", "it"), value, f"what take_{at}() gets")
+        expect_same(trace.only(f"take_{at}", "inside"), None, f"`inside` in take_{at}()")

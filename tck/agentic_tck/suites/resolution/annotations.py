@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Optional, Protocol, TypedDict, runtime_checkable
 
 from agentic_tck._cases import sizes
+from agentic_tck._checking import samples
 from agentic_tck._checking.oddities import ODD_TRAITS, odd
 from agentic_tck._checking.samples import Note, Receipt
 from agentic_tck._checking.toolkit import (
@@ -66,6 +67,30 @@ def hints_postponed(style: tuple[str, str]) -> None:
             trace.expect(call("act", parcel=module.Parcel("made")))
 
 
+@check("RES-12")
+def only_the_module_gives_a_name_its_meaning() -> None:
+    source = """
+        {0} = Receipt
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): return Note("made")
+            @impl.action
+            def act(self, value: "{0}"): trace()
+            def method(self): ...
+            attribute = Pong
+
+        {0} = Note
+    """
+    members = "method", "attribute", "act", "value", "self"
+    for name in *members, "Bystander", "Result", "Events", "Any", "Counter", "date", "Warning":
+        trace, bystander = Trace(), type("Bystander", (), {})
+        with program(source.format(name), trace=trace) as module:
+            fire(module.Sample, bystander)
+        trace.expect(call("act", value=Note("made")))
+
+
 @check("RES-12", needs="lifecycle")
 def an_inherited_phase_uses_the_names_of_its_own_module() -> None:
     trace = Trace()
@@ -100,12 +125,15 @@ def an_inherited_phase_uses_the_names_of_its_own_module() -> None:
         "annotated-inside-optional": "Optional[Annotated[Receipt, 'a remark']]",
         "unhashable-metadata": "Annotated[Receipt | None, {'doc': []}]",
         "class-as-metadata": "Annotated[Receipt | None, Ping]",
+        "annotated-twice": "Annotated[Annotated[Receipt, 1] | None, 2]",
+        "text-as-metadata": "Annotated[Receipt | None, 'Ping', None]",
+        "dotted": "'samples.Receipt | None'",
         "quoted-inside-optional": "Optional['Receipt']",
         "quoted-inside-annotated": "Annotated['Receipt | None', 1]",
     },
 )
 def nested_forms_resolve_as_their_type(wanted: str) -> None:
-    names = {"Annotated": Annotated, "Optional": Optional}
+    names = {"Annotated": Annotated, "Optional": Optional, "samples": samples}
     for kind, first in ("action", ""), ("handler", "error: Trouble, "):
         for made in Receipt("made"), None:
             expect_given(f"{first}value: {wanted}", {"value": made}, kind=kind, made=made, **names)

@@ -143,6 +143,12 @@ def a_later_value_that_does_not_match_hides_nothing() -> WorkflowCase:
     return workflow(producing("trigger", "UrgentNote"), producing("action"), outcome("UrgentNote"))
 
 
+@case("RES-03", kind=["decision", "action"])
+def taking_a_value_does_not_make_it_the_latest(kind: Kind) -> WorkflowCase:
+    steps = producing("trigger", "UrgentNote"), producing("action"), asking(kind, "UrgentNote")
+    return workflow(*steps, outcome("Note"))
+
+
 @case("RES-03")
 def each_phase_gets_the_latest_so_far() -> WorkflowCase:
     steps = [action("Note", making("Note"), name=name) for name in ("revise", "sign")]

@@ -1,5 +1,6 @@
 """The sources that a runtime adds: the facade, the exception, the beans and `Events`."""
 
+from itertools import permutations
 from typing import Any
 
 from agentic_tck._cases.workflows.form import (
@@ -101,6 +102,12 @@ def a_bean_serves_until_the_state_has_a_match(producer: str) -> WorkflowCase:
     return reaching(*steps, outcome("Ledger"), Bean("CloudLedger", "workflow"))
 
 
+@case("RES-07", needs="scopes", scope=["instance", "workflow", "application"])
+def a_bean_that_a_phase_got_does_not_enter_the_state(scope: Any) -> WorkflowCase:
+    steps = producing("trigger"), action("UrgentNote"), outcome("Note")
+    return workflow(*steps, Bean("UrgentNote", scope))
+
+
 _FORMS = {"class": "workflow", "instance": "instance"}
 
 
@@ -124,6 +131,15 @@ def exact_bean_wins_in_either_scope(scope: Scope) -> WorkflowCase:
         Class("PaperLedger", ("Ledger",), declares=(scope,)),
     )
     return workflow(trigger("Ledger"), *classes, Bean("PaperLedger", scope), Bean("Ledger", scope))
+
+
+@case("RES-11", needs="scopes", other=["Ledger", "CloudLedger"])
+def no_scope_outranks_another(other: str) -> Cases:
+    scopes: list[Any] = ["instance", "workflow", "application"]
+    return [
+        reaching(action("Ledger"), Bean("PaperLedger", first), Bean(other, second))
+        for first, second in permutations(scopes, 2)
+    ]
 
 
 _SIBLINGS = Bean("PaperLedger", "workflow"), Bean("CloudLedger", "workflow")

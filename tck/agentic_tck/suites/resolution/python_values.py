@@ -1,5 +1,7 @@
 """Events, beans, defaults and parameter names that no case can state."""
 
+from inspect import Signature
+
 from agentic_tck._cases.workflows.parts import LATER_KINDS
 from agentic_tck._checking.oddities import ODD_TRAITS, odd
 from agentic_tck._checking.samples import DeepTrouble, Note, Ping, Receipt, Trouble
@@ -7,6 +9,7 @@ from agentic_tck._checking.toolkit import (
     InstanceOf,
     RecordingModel,
     Trace,
+    call,
     check,
     deployed,
     expect,
@@ -15,7 +18,9 @@ from agentic_tck._checking.toolkit import (
     program,
     raises,
 )
-from agentic_tck.suites.resolution._sources import expect_given
+from agentic_tck.suites._signals import signals
+from agentic_tck.suites._ties import ran_in_a_tie
+from agentic_tck.suites.resolution._sources import expect_given, expect_kept
 
 
 def _expect_in(kind: str, wanted: str, value: object, source: str) -> None:
@@ -110,3 +115,41 @@ def an_item_inside_a_result_is_no_source(holder: object) -> None:
     expect_given("value: Note", {"value": _NOTE}, made=_NOTE)
     with raises(impl.ResolutionException):
         expect_given("value: Note", {}, made=holder)
+
+
+@check("RES-02")
+def no_result_is_a_signal() -> None:
+    expect_kept("action")
+
+
+@check("RES-02")
+def a_result_reaches_a_step_of_the_same_order() -> None:
+    expected = call("step", note=None), call("step", note=Note())
+    ran_in_a_tie("action", "return Note()").expect(*expected)
+
+
+@check("RES-07")
+def no_bean_is_a_signal() -> None:
+    beans = [*{type(it): it for it in signals() if not isinstance(it, type)}.values()]
+    parameters = ", ".join(f"p{at}: type(beans[{at}])" for at in range(len(beans)))
+    expect_given(parameters, {f"p{at}": it for at, it in enumerate(beans)}, *beans, beans=beans)
+
+
+@check("RES-09")
+def no_default_is_a_signal() -> None:
+    values = [it for it in signals() if it is not Signature.empty]
+    parameters = ", ".join(f"p{at}: Receipt = values[{at}]" for at in range(len(values)))
+    expect_given(parameters, {f"p{at}": it for at, it in enumerate(values)}, values=values)
+
+
+@check("RES-10")
+def nothing_is_made_on_demand() -> None:
+    marks = impl.workflow_scoped, impl.application_scoped
+    scoped = [mark(type("Undeployed", (), {})) for mark in marks]
+    with deployed(*scoped, Receipt()):  # another runtime's beans are no source
+        for cls in dict.fromkeys([*scoped, Receipt, bool, impl.Result, *map(type, signals())]):
+            with raises(impl.ResolutionException, f"a parameter of the class {cls.__name__}"):
+                expect_given("value: Wanted", {}, Wanted=cls)
+    for cls in scoped:
+        expect_given("value: Wanted | None", {"value": None}, Wanted=cls)
+        expect_given("value: Wanted", {"value": InstanceOf(cls)}, cls, Wanted=cls)

@@ -136,6 +136,7 @@ def signals(case: Case, random: Random, size: int) -> Case:
 @variation("with exceptions that an engine may catch for its own ends")
 def built_in_errors(case: Case, random: Random, size: int) -> Case:
     """Such a class takes the place of the case's own, or becomes its base."""
+    kinds: dict[tuple[str, ...], tuple[str, ...]]
     kinds = {("Exception",): ERRORS, ("BaseException",): INTERRUPTIONS}
     roots = [it for it in case.classes if it.bases in kinds]
     chosen = {it.name: pick(random, kinds[it.bases]) for it in roots}

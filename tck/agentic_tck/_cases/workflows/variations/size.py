@@ -1,4 +1,4 @@
-"""Size: against a ring buffer, a loop guard or a pool. The telling part is first, between or last."""
+"""Size: against a ring buffer, a loop guard or a pool. What tells is first, between or last."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -43,7 +43,7 @@ _VALID = (Constraint("valid"),)
 
 
 def _padded(case: Case, random: Random, count: int, filler: Callable[[str, int], Phase]) -> Case:
-    """With steps in one block: mostly before the last phase that takes, does or returns something."""
+    """With a block of steps, mostly before the last phase that takes, does or returns something."""
     chosen = edit.some_agent(case, random)
     phases, steps = edit.phases_of(case, chosen), edit.steps_of(case, chosen)
     busy = [at for at, it in enumerate(steps) if it.parameters or it.endings or it.effects]
@@ -261,7 +261,9 @@ def hierarchy(case: Case, random: Random, size: int) -> Case:
         unused(case, "Level"),
     )
     require(count > 0, "it has that many")
-    types, classes, agents = {}, [], []
+    types: dict[str, str] = {}
+    classes: list[Class] = []
+    agents: list[Agent] = []
     for name in [it for it in edit.made_types(case) if it not in edit.records(case)][:4]:
         chain = [name, *(f"{stem}{at}{name}" for at in range(count))]
         classes += (Class(lower, (upper,)) for upper, lower in pairwise(chain))
@@ -367,7 +369,7 @@ def levels(case: Case, random: Random, size: int) -> Case:
     require(depth > 1, "one level is no nesting")
 
     def chains(type: str) -> list[Object]:
-        objects = []
+        objects: list[Object] = []
         for top, amount in (("valid", 1), ("invalid", 0)):
             labels = [*(f"{top} {at}" for at in range(depth - 1)), top]
             objects += (

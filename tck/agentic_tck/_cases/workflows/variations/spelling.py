@@ -18,6 +18,7 @@ from agentic_tck._cases.workflows.form import (
     Interceptor,
     Parameter,
     Phase,
+    Scope,
 )
 from agentic_tck._cases.workflows.parts import action, agent, decision, handler, returning
 from agentic_tck._cases.workflows.variations import editing as edit
@@ -137,7 +138,8 @@ def _below(case: Case, chosen: Agent, own: list[Phase], *bases: Agent, **changes
 def inherited(case: Case, random: Random, size: int) -> Case:
     """From a chain of bases or a diamond. Steps stay together unless they have an order."""
     chosen, stem = _alone(case, random), unused(case, "Base")
-    shape = pick(random, [[()], [(), (0,)], [(), ()], [(), (0,), (0,)]])
+    shapes: list[list[tuple[int, ...]]] = [[()], [(), (0,)], [(), ()], [(), (0,), (0,)]]
+    shape = pick(random, shapes)
     home = random.randrange(len(shape))
     homes = [
         home if it.kind in STEPS and it.rank is None else random.randrange(len(shape) + 1)
@@ -174,7 +176,7 @@ def below_an_agent(case: Case, random: Random, size: int) -> Case:
         and not any(it.runtime for it in case.events),
         "runtimes",
     )
-    scope = "workflow" if chosen.scope == "application" or chosen.needs else "application"
+    scope: Scope = "workflow" if chosen.scope == "application" or chosen.needs else "application"
     kept = [it for it in chosen.phases if it.kind in ("trigger", *STEPS) or random.random() < 0.5]
     base = replace(
         chosen,
@@ -195,7 +197,7 @@ def below_an_agent(case: Case, random: Random, size: int) -> Case:
 
 @variation("with phases that override others")
 def overriding(case: Case, random: Random, size: int) -> Case:
-    """Each replaces one of another kind, order and signature, and a plain method removes two more."""
+    """Each replaces one of another kind, order and signature, and plain methods remove two."""
     name = _alone(case, random).name
     case = _ranked(case, next(it for it in case.agents if it.name == name), random)
     chosen, stem = next(it for it in case.agents if it.name == name), unused(case, "old")
@@ -206,9 +208,8 @@ def overriding(case: Case, random: Random, size: int) -> Case:
         if random.random() < 0.3:
             return Phase(kind=pick(random, ["outcome", "trigger"]), **more)
         kind = pick(random, [action, decision])
-        return kind(
-            FACADE, returning(False), **more, **{pick(random, ["order", "priority"]): next(orders)}
-        )
+        more[pick(random, ["order", "priority"])] = next(orders)
+        return kind(FACADE, returning(False), **more)
 
     gone = [
         replaced(f"{stem}_step"),

@@ -94,7 +94,7 @@ _NOTING = """\
 labels = {}
 def new(value, text): labels[id(value)] = text; return value
 def label(value): return labels.get(id(value), "")
-def shown(value): return f"{type(value).__name__}({label(value)!r})" if label(value) else repr(value)
+def shown(it): return f"{type(it).__name__}({label(it)!r})" if label(it) else repr(it)
 def note(by, name, *values, lane=""): print(*filter(None, [lane]), name, *map(shown, values))"""
 _SURVIVORS = "def survivors(): collect(); return [it for it in get_objects() if label(it)]"
 
@@ -169,7 +169,7 @@ class _Writer:
         yield f"    except BaseException as error: note(None, 'raised', error{lane})"
         yield f"    else: note(None, 'returned'{lane})"
         # That a runtime is a context manager is for SCO-09's own checks.
-        yield "def close(it, number): note(None, 'closing'); it.close(); note(None, 'closed', number)"
+        yield "def close(it, at): note(None, 'closing'); it.close(); note(None, 'closed', at)"
         if case.is_rehearsed:
             yield f"with suppress(Exception): close({self._deployment(case.events[0].runtime)}, -1)"
         yield from self._script()
