@@ -1,7 +1,7 @@
 """For checks in which events race for an application-scoped instance that is slow to make."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -86,3 +86,59 @@ def racing(
         deployed(*(getattr(module, it) for it in names)) as race.runtime,
     ):
         yield race
+
+
+_SHARING = """
+    result, error = Note(), Trouble()
+
+    @impl.application_scoped
+    class Vault: ...
+    class Drawer: ...
+
+    @impl.agent
+    @impl.{scope}_scoped
+    class Sample:
+        @impl.trigger
+        {define} start(self, event: {event}, vault: Vault, ready: Receipt): {meet}; return result
+        @impl.decision
+        {define} decide(self, note: Note, vault: Vault): {meet}; return True
+        @impl.action
+        {define} act(self, ready: Receipt): {meet}; raise error
+        @impl.handle_exception
+        {define} recover(self, error: Trouble): {meet}
+        @impl.outcome
+        {define} finish(self, drawer: Drawer): {meet}; drawers.append(drawer)
+
+    inner = Pong()
+
+    @impl.agent
+    class Outer:
+        @impl.trigger
+        {define} start(self, event: object, events: impl.Events):
+            if event is not inner: {fire}(inner)
+"""
+
+
+def twin_events() -> list[tuple[object, object]]:
+    """The very same object, equal ones, and a constant."""
+    return [(same := Ping(), same), (Ping(), Ping()), (0, 0)]
+
+
+@contextmanager
+def sharing(
+    scope: str, meet: Callable[[], object], *, nested: bool, is_async: bool = False
+) -> Iterator[Any]:
+    """A runtime for two workflows that have the same beans, result and exception, and `meet`."""
+    source = _SHARING.format(
+        scope=scope,
+        event="Pong" if nested else "object",
+        define="async def" if is_async else "def",
+        meet="await meet()" if is_async else "meet()",
+        fire="await events.afire" if is_async else "events.fire",
+    )
+    with program(source, meet=meet, drawers=[]) as it:
+        with deployed(
+            it.Sample, it.Vault, it.Drawer, it.Receipt(), *[it.Outer] * nested
+        ) as runtime:
+            yield runtime
+        expect(len(set(it.drawers)), 2, "how many instances of Drawer two workflows end with")

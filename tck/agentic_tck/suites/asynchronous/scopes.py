@@ -12,14 +12,22 @@ from agentic_tck._cases.workflows.parts import agent, making, optional, outcome,
 from agentic_tck._checking.cases import case
 from agentic_tck._checking.samples import Note, Ping, Pong
 from agentic_tck._checking.toolkit import check, deployed, expect, impl
-from agentic_tck.suites._endings import MAIN_ENDINGS, SCOPES, Phases, case_by_ending, each
+from agentic_tck.suites._endings import (
+    ALL_ENDINGS,
+    MAIN_ENDINGS,
+    SCOPES,
+    Phases,
+    case_by_ending,
+    each,
+)
 from agentic_tck.suites._races import AGENT, BEAN, racing
 from agentic_tck.suites.asynchronous._styles import STYLES, Style, awaited
 
+_IN_A_HANDLER = ("handler-unresolved", "handler-interrupted")
 DRAWER = Class("Drawer", has_callbacks=True), Bean("Drawer", "workflow")
 
 
-@case_by_ending("ASY-01", MAIN_ENDINGS)
+@case_by_ending("ASY-01", MAIN_ENDINGS | {it: ALL_ENDINGS[it] for it in _IN_A_HANDLER})
 def instances_are_destroyed_once_after(ending: Phases) -> WorkflowCase:
     return awaited(agent(*each(ending, "Drawer"), has_callbacks=True), *DRAWER)
 

@@ -1,11 +1,14 @@
 """Workflows that are interleaved by tasks of the program's own making."""
 
 import asyncio
+from itertools import count, product
 
 from agentic_tck._checking.echoing import EchoingModel
 from agentic_tck._checking.samples import Ping, Trouble
 from agentic_tck._checking.toolkit import check, expect
+from agentic_tck.suites._endings import SCOPES
 from agentic_tck.suites._errands import Errand, errands
+from agentic_tck.suites._races import sharing, twin_events
 from agentic_tck.suites.asynchronous._overlap import LABELS, Hold, TaskMeeting
 
 
@@ -60,3 +63,14 @@ async def whole_workflow_passes_while_another_awaits(fails: bool) -> None:
     expect(run.retired, ["heron", "otter"], "the agents destroyed")
     run.expect_finished("otter", *["heron"] * (not fails))
     model.expect_history("stoat")
+
+
+@check("ASY-03", scope=SCOPES)
+async def workflows_that_share_all_they_can_meet_in_every_phase(scope: str) -> None:
+    async def meet() -> None:
+        await meetings.setdefault(next(arrivals) // 2, TaskMeeting(2)).wait()
+
+    arrivals, meetings = count(), dict[int, TaskMeeting]()
+    for nested, events in product((False, True), twin_events()):
+        with sharing(scope, meet, nested=nested, is_async=True) as runtime:
+            await asyncio.gather(*map(runtime.afire, events))

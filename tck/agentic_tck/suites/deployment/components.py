@@ -202,3 +202,11 @@ def agent_is_left_off_a_subclass(is_agent: bool) -> Twins:
 def a_bean_with_a_phase(work: Phase) -> Twins:
     valid, flawed = Bean("Ledger", "workflow"), unmarked(agent(work, name="Clerk"))
     return twins(agent(trigger()), valid=valid, flawed=flawed, assumes=("DEP-15",))
+
+
+@case("DEP-09", fallback=("optional", "has_default"))
+def a_fallback_does_not_break_a_cycle(fallback: str) -> Twins:
+    more: dict[str, Any] = {fallback: True}
+    ledger = Class("Ledger", needs=(Parameter("Pen", spelling="quoted", **more),))
+    valid, flawed = bean("Pen", "workflow"), bean("Pen", "workflow", "Ledger")
+    return twins(*USES_LEDGER, ledger, Bean("Ledger", "workflow"), valid=valid, flawed=flawed)

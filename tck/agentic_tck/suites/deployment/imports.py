@@ -109,3 +109,17 @@ def a_module_that_has_grown_since_it_was_deployed() -> None:
             module.ran.clear()
             fire(module)
             expect(sorted(module.ran), list(range(added.stop)), "the agents that ran, sorted")
+
+
+@check("DEP-10")
+def what_a_module_only_refers_to_is_not_deployed() -> None:
+    refers = "many, one, part = [library.Other], object.__new__(library.Other), library"
+    expect_calls(ALONE + refers, "module", "start")
+
+
+@check("DEP-10")
+def a_class_with_a_metaclass_is_deployed() -> None:
+    meta = "class Registry(type):\n    def __len__(cls): return 0\n"
+    ledger = "@impl.workflow_scoped\nclass Ledger(metaclass=Registry): ..."
+    sample = SAMPLE.replace("Sample:", "Sample(metaclass=Registry):")
+    expect_calls(meta + ledger + sample, "module", "start with a ledger")

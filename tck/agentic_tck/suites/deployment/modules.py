@@ -73,3 +73,27 @@ def no_other_agent_is_deployed(module: WorkflowCase) -> WorkflowCase:
 def a_bean_given_twice(scope: Scope, given_as: str) -> WorkflowCase:
     ledger = Class("Ledger", declares=(scope,), has_callbacks=True)
     return workflow(trigger(), action("Ledger"), ledger, Bean("Ledger", scope), given_as=given_as)
+
+
+@case("DEP-10", scope=SCOPES, of_subclass=SCOPES)
+def a_bean_and_its_subclass_are_both_deployed(scope: Scope, of_subclass: Scope) -> WorkflowCase:
+    phases = trigger(), action("Ledger", "PaperLedger")
+    return module_of(*phases, Bean("Ledger", scope), Bean("PaperLedger", of_subclass))
+
+
+@case("DEP-10", needs="lifecycle")
+def an_agent_and_its_subclass_are_both_deployed() -> WorkflowCase:
+    return module_of(SAMPLE, agent(action(), name="Other", bases=("Sample",)))
+
+
+@case(
+    "DEP-10",
+    bean={
+        "private": Class("_Ledger"),
+        "renamed": Class("Ledger", shown_as="Book"),
+        "dataclass": Class("Ledger", needs=(optional("Note"),), injection="field"),
+    },
+)
+def every_bean_of_a_module(bean: Class) -> WorkflowCase:
+    parts = trigger(), action(optional(bean.name)), bean, Bean(bean.name, "workflow")
+    return module_of(*parts, preamble='__all__ = ["Sample"]')

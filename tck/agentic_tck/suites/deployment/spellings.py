@@ -2,6 +2,7 @@
 
 from agentic_tck._cases.workflows.parts import KINDS
 from agentic_tck._checking.toolkit import check, expect, fire, program
+from agentic_tck.suites._namesakes import NAMESAKES, namesakes
 from agentic_tck.suites.deployment._twins import refusals
 
 SAMPLE = """
@@ -94,3 +95,29 @@ def args_and_kwargs_are_ignored(kind: str) -> None:
 @check("DEP-11", annotation={"with-a-source": "Ping", "with-no-source": "Pong"})
 def annotated_args_and_kwargs_are_ignored(annotation: str) -> None:
     expect_nothing_more_given("action", f"*args: {annotation}, **kwargs: {annotation}")
+
+
+@check("DEP-01", needs="lifecycle", mark=["trigger"], kind=NAMESAKES)
+@check("DEP-02", needs="lifecycle", mark=["outcome"], kind=NAMESAKES)
+def two_of_one_name_are_still_two(mark: str, kind: str) -> None:
+    both = namesakes(kind, mark, ", event: Ping", second="{}").replace("ran.append", "str")
+    start = "@impl.trigger\n    def begin(self, event: Ping): ..." * (mark == "outcome")
+    sample = f"@impl.agent\nclass Sample(Both):\n    {start}\n"
+    sample += "    @impl.action\n    def start(self): trace()"
+    refusals(both + sample, "(lambda method: method)", f"impl.{mark}")
+
+
+@check(
+    "DEP-09",
+    needed={
+        "unannotated": "note",
+        "undefined": 'note: "Undefined"',
+        "positional-only": "note: Note, /",
+        "keyword-only": "*, note: Note",
+        "after-a-default": "limit: int = 3, *, note: Note",
+        "union": "note: Note | Pong",
+        "list": "notes: list[Note]",
+    },
+)
+def a_need_however_spelled(needed: str) -> None:
+    refusals(SAMPLE + "        def __init__(self, {}): ...", "note: Note = None", needed)

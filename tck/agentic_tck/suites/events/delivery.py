@@ -79,6 +79,7 @@ def each_fire_starts_a_workflow_and_nothing_else_does(scope: Scope) -> WorkflowC
         "same-name": ("Twin", trigger(), Class("Twin", ("Ping",), shown_as="LoudPing")),
         "later-parameter": ("Note", trigger(optional("Note"))),
         "parameter-of-a-step": ("Receipt", trigger(), action(optional("Receipt"))),
+        "handled-exception": ("Trouble", trigger(), handler()),
         "list-of-events": ("list", trigger()),
     },
 )

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from agentic_tck._cases.workflows.form import (
+    EVENTS,
     Agent,
     Class,
     Effect,
     Event,
+    Parameter,
     Phase,
     Scope,
     WorkflowCase,
@@ -81,3 +83,22 @@ def observer_of_a_workflow_scoped_agent_is_never_called(
     shared = _shared(observer(observed), trigger(*fires))
     agents = shared, replace(shared, scope="workflow", declares=declares)
     return [workflow(it, *pings("first"), Event("Pong", "second")) for it in agents]
+
+
+@case("EVT-05", through=["itself", "its-trigger", "another-agent"])
+def observer_gets_the_events_that_it_causes(through: str) -> WorkflowCase:
+    next_type = "Pong" if through == "itself" else "Ping"
+    steps = ("event 1", "deeper"), ("deeper", "deepest")
+    fires = (Effect("fire", next_type, when, label, "field") for when, label in steps)
+    relay = trigger(Effect("fire", "Pong"), name="relay")
+    own = relay if through == "its-trigger" else trigger(handles="Note")
+    sample = replace(_shared(observer("Pong", *fires), own), needs=(Parameter(EVENTS),))
+    others = [agent(relay, name="Relay")] * (through == "another-agent")
+    return workflow(sample, *others, *_events("Pong"))
+
+
+@case("EVT-05", needs="lifecycle")
+def observers_are_inherited() -> WorkflowCase:
+    base = agent(observer("Pong", name="inherited"), name="Base", is_agent=False)
+    sample = replace(_shared(observer("Pong"), trigger()), bases=("Base",))
+    return workflow(base, sample, *_events("Pong", "Ping"))

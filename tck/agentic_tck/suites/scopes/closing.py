@@ -4,7 +4,7 @@ import gc
 from contextlib import suppress
 
 from agentic_tck._checking.samples import Interruption, Ping, Trouble
-from agentic_tck._checking.toolkit import Trace, check, deployed, fire, impl
+from agentic_tck._checking.toolkit import Meeting, Trace, check, deployed, fire, impl, in_parallel
 
 
 def _agent_that_retires(trace: Trace, error: Exception | None = None) -> type:
@@ -55,3 +55,27 @@ def dropping_the_runtime_destroys_nothing() -> None:
     gc.collect(1)
     about = "a runtime that is closed, then one that is dropped without close()"
     trace.expect("start", "retire", "start", about=about)
+
+
+@check("SCO-09", second=["from-pre-destroy", "from-another-thread"])
+def second_close_does_nothing_while_the_first_runs(second: str) -> None:
+    trace, intruder = Trace(), Meeting(2)
+
+    @impl.agent
+    @impl.application_scoped
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping) -> None: ...
+
+        @impl.pre_destroy
+        def retire(self) -> None:
+            trace()
+            if second == "from-another-thread":
+                intruder.linger()
+            elif len(trace.calls) == 1:
+                runtime.close()
+
+    with deployed(Sample) as runtime:
+        runtime.fire(Ping())
+        in_parallel(*[runtime.close] * (1 + (second == "from-another-thread")))
+    trace.expect("retire")

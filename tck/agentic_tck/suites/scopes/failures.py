@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from typing import Any
 
 from agentic_tck._cases import sizes
@@ -117,3 +118,85 @@ def agent_that_cannot_be_created(fails_in: str) -> None:
                 _expect_among(ran, [*_PHASES, *chain], both, "the first of two workflows")
                 ran.clear()
         expect(ran, [], "the calls during close()")
+
+
+@check("SCO-02", counted=["constructor"])
+@check("SCO-07", counted=["post_construct"])
+@check("SCO-09", counted=["pre_destroy"])
+def shared_bean_outlasts_the_failed_creation_that_asked_for_it(counted: str) -> None:
+    source = """
+        @impl.application_scoped
+        class Pool:
+            def __init__(self): ran.append("constructor")
+            @impl.post_construct
+            def open(self): ran.append("post_construct")
+            @impl.pre_destroy
+            def close(self): ran.append("pre_destroy")
+
+        def at(place):
+            if place == "{place}" and errors: raise errors.pop()
+
+        @impl.{scope}_scoped
+        class Clerk:
+            def __init__(self, pool: Pool): at("bean's constructor")
+            @impl.post_construct
+            def prepare(self): at("bean's post_construct")
+
+        @impl.agent
+        class Sample:
+            def __init__(self, {needs}): at("constructor")
+            @impl.post_construct
+            def prepare(self): at("post_construct")
+            @impl.trigger
+            def start(self, event: Ping, pool: Pool, clerk: Clerk): ...
+    """
+    places = ["constructor", "post_construct", "bean's constructor", "bean's post_construct"]
+    for place, scope, needs in product(places, SCOPES, ("clerk: Clerk", "")):
+        if not (needs or place.startswith("bean")):
+            continue
+        ran, errors = list[str](), list[BaseException]()
+        with (
+            program(
+                source.format(place=place, scope=scope, needs=needs), ran=ran, errors=errors
+            ) as it,
+            deployed(it.Sample, it.Clerk, it.Pool) as runtime,
+        ):
+            errors += [Interruption(), Trouble()]  # only now, since `deploy` may create it
+            for _ in range(3):
+                with suppress(Exception, Interruption):
+                    runtime.fire(Ping())
+            ran.append("close()")
+        expected = ["close()", counted] if counted == "pre_destroy" else [counted, "close()"]
+        expect([it for it in ran if it in expected], expected, "Pool's calls, in three fire()")
+
+
+@check("SCO-08")
+def instances_are_destroyed_when_a_later_bean_cannot_be_created() -> None:
+    source = """
+        class Tracked:
+            @impl.post_construct
+            def open(self): opened.append(type(self).__name__)
+            @impl.pre_destroy
+            def close(self): closed.append(type(self).__name__)
+        class Shelf(Tracked): ...
+        class Drawer(Tracked): ...
+
+        class Broken:
+            def __init__(self, drawer: Drawer):
+                if begun: raise error()
+
+        @impl.agent
+        class Sample(Tracked):
+            @impl.trigger
+            def start(self, event: Ping): begun.append(True)
+            @impl.action
+            def act(self, shelf: Shelf, broken: Broken): ...
+    """
+    for error in (Trouble, Interruption):
+        with (
+            program(source, opened=[], closed=[], begun=[], error=error) as it,
+            deployed(it.Sample, it.Shelf, it.Drawer, it.Broken) as runtime,
+        ):
+            with suppress(Exception, Interruption):
+                runtime.fire(Ping())
+            expect(sorted(it.closed), sorted({"Sample", *it.opened}), "what is destroyed, sorted")

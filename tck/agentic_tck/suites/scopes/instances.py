@@ -1,5 +1,6 @@
 """Which instance a phase runs on, and which instance of a bean it gets."""
 
+from dataclasses import replace
 from typing import Any
 
 from agentic_tck._cases.workflows.form import (
@@ -13,7 +14,18 @@ from agentic_tck._cases.workflows.form import (
     Trait,
     WorkflowCase,
 )
-from agentic_tck._cases.workflows.parts import action, agent, outcome, pings, trigger, workflow
+from agentic_tck._cases.workflows.parts import (
+    action,
+    agent,
+    decision,
+    handler,
+    optional,
+    outcome,
+    pings,
+    raising,
+    trigger,
+    workflow,
+)
 from agentic_tck._checking.cases import case
 from agentic_tck._checking.scene import CheckFailed
 from agentic_tck._checking.searching import expect_agreement
@@ -177,3 +189,26 @@ def ready_instance_is_shared_whatever_its_class_says(declares: tuple[Scope, ...]
         Bean("Ledger"),
         *pings(*TWICE),
     )
+
+
+_ASKERS = (
+    trigger(),
+    decision(),
+    action(raising(is_fresh=True), name="stumble"),
+    handler("Exception"),
+    action("Receipt", name="unresolved"),
+    action(),
+    outcome(),
+)
+
+
+@case("SCO-02", scope=["application"], first=["recover", "unresolved"])
+@case("SCO-03", scope=["workflow"], first=[it.name for it in _ASKERS[1:-1]])
+def one_bean_whoever_asks_first(scope: Scope, first: str) -> list[WorkflowCase]:
+    """It asks plainly, optionally or through another bean, and every later phase asks too."""
+    at = [it.name for it in _ASKERS].index(first)
+    clerk = Class("Clerk", needs=(Parameter("Ledger"),)), Bean("Clerk", "workflow")
+    rest: tuple[Any, ...] = *each(_ASKERS[at + 1 :], "Ledger"), *clerk, Bean("Ledger", scope)
+    ways = Parameter("Ledger"), optional("Ledger"), Parameter("Clerk")
+    asks = (replace(_ASKERS[at], parameters=(it, *_ASKERS[at].parameters)) for it in ways)
+    return [workflow(*_ASKERS[:at], it, *rest, Class("Ledger", has_callbacks=True)) for it in asks]

@@ -1,5 +1,10 @@
 """Nothing of a workflow outlasts it: not in a later workflow, and not in memory."""
 
+import gc
+import logging
+import time
+import weakref
+from contextlib import ExitStack, suppress
 from contextvars import copy_context
 
 from agentic_tck._cases.workflows.form import (
@@ -29,9 +34,17 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
-from agentic_tck._checking.samples import Ping
-from agentic_tck._checking.toolkit import check
-from agentic_tck.suites._endings import MAIN_ENDINGS, SCOPES, TWICE, Phases, case_by_ending, each
+from agentic_tck._checking.samples import Ping, Trouble
+from agentic_tck._checking.toolkit import RecordingModel, check, deployed, expect, program
+from agentic_tck.suites._endings import (
+    ALL_ENDINGS,
+    MAIN_ENDINGS,
+    SCOPES,
+    TWICE,
+    Phases,
+    case_by_ending,
+    each,
+)
 from agentic_tck.suites._errands import Errand, errands
 
 _KEEPS = Effect("keep-facade"), Effect("keep-events"), Effect("keep-context")
@@ -90,7 +103,12 @@ def fire_in_a_context_copied_from_an_earlier_workflow(scope: Scope) -> None:
     run.expect_finished("otter", "heron", "stoat", "gecko")
 
 
-@case_by_ending("SCO-10", MAIN_ENDINGS, scope=SCOPES)
+@case_by_ending(
+    "SCO-10",
+    ALL_ENDINGS,
+    scope=SCOPES,
+    only=lambda ending, scope: scope == "workflow" or ending in MAIN_ENDINGS.values(),
+)
 def workflow_is_collected_after(ending: Phases, scope: Scope) -> WorkflowCase:
     start = ending[0] if ending[0].endings else trigger(making("Note"))
     phases = each((start, *each(ending[1:], "Note")), "Ledger", *_KEEPS, records_self=True)
@@ -142,3 +160,47 @@ def inner_workflow_keeps_nothing_of_the_outer_alive() -> WorkflowCase:
     outer = agent(trigger(making("Note"), records_self=True), fires, name="Outer")
     inner = agent(trigger(*_KEEPS, name="enter", records_self=True), name="Inner", event="Pong")
     return workflow(outer, inner, _THEN_COLLECT)
+
+
+@check("SCO-10", needs="replies")
+def what_passed_through_a_query_or_a_failed_creation_is_collected() -> None:
+    source = """
+        from dataclasses import dataclass
+
+        @dataclass(frozen=True)
+        class Order:
+            amount: int
+
+        @impl.agent
+        class Sample:
+            def __init__(self, llm: impl.LargeLanguageModel, events: impl.Events):
+                kept.extend([llm, events])
+                alive[f"agent {len(kept) // 2}"] = self
+            @impl.post_construct
+            def prepare(self):
+                if fails: raise Trouble()
+            @impl.trigger
+            def start(self, event: Order, llm: impl.LargeLanguageModel) -> Order:
+                kept.append(llm)
+                alive["state"] = result = llm.query("Double {}", event, result_type=Order)
+                return result
+    """
+    alive = weakref.WeakValueDictionary[str, object]()
+    with (
+        ExitStack() as stack,
+        program(source, kept=[], alive=alive) as module,
+        deployed(module.Sample, model=RecordingModel('{"amount": 2}')) as runtime,
+    ):
+        # pytest keeps log records, and with them any event that an engine has logged.
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
+        for fails in (False, True):
+            vars(module)["fails"] = fails
+            with suppress(Exception if fails else Trouble):
+                runtime.fire(alive.setdefault(f"event {fails + 1}", module.Order(1)))
+        # Cheapest first. The pauses let a worker thread drop the job that it has just finished.
+        for generation, pause in ((1, 0), (2, 0), (2, 0.02), (2, 0.2)):
+            if alive:
+                time.sleep(pause)
+                gc.collect(generation)
+        expect(sorted(alive), [], "what is still alive")

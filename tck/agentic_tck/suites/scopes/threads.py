@@ -25,7 +25,7 @@ from agentic_tck._checking.threads import wait_for
 from agentic_tck._checking.toolkit import Meeting, check, in_parallel
 from agentic_tck.suites._endings import SCOPES, each
 from agentic_tck.suites._errands import Errand, errands
-from agentic_tck.suites._races import AGENT, BEAN, racing
+from agentic_tck.suites._races import AGENT, BEAN, racing, sharing, twin_events
 
 
 def _fire_at_once(names: tuple[str, ...], *events: object) -> None:
@@ -97,3 +97,11 @@ def workflow_outlasts_another(other_ends: str, other_began: str) -> None:
     with errands(meanwhile, "application") as run:
         in_parallel(partial(fire, "other"), partial(fire, "lasting"))
     run.expect_finished("lasting", *["other"] * (other_ends == "completed"))
+
+
+@check("SCO-05", scope=SCOPES)
+def workflows_that_share_all_they_can_meet_in_every_phase(scope: Scope) -> None:
+    for nested in (False, True):
+        for events in twin_events():
+            with sharing(scope, Meeting(2).wait, nested=nested) as runtime:
+                in_parallel(*(partial(runtime.fire, it) for it in events))
