@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -165,3 +166,16 @@ def fire_of_events_runs_an_inherited_async_phase_or_raises(outer: str) -> None:
             with deployed(Outer, heir) as runtime:
                 asyncio.run(runtime.afire(Pong())) if outer == "afire" else runtime.fire(Pong())
         expect(tried, [kind], "the calls of events.fire()")
+
+
+@check("ASY-05", outer=["fire", "afire"])
+def a_coroutine_from_a_plain_decision_never_opens_the_gate(outer: str) -> None:
+    """Nothing about the method says that it is async. The engine may await it, or raise."""
+
+    async def refuse() -> bool:
+        return False
+
+    with every_kind("decision", "", answer="refuse()", refuse=refuse, has_catch_all=False) as it:
+        with deployed(it.Sample) as runtime, suppress(Exception):
+            asyncio.run(runtime.afire(Ping())) if outer == "afire" else runtime.fire(Ping())
+        it.trace.expect("start", "decide")
