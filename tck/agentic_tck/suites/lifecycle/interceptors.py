@@ -1,6 +1,7 @@
 """Ordinary decorators around a phase."""
 
 from dataclasses import replace
+from itertools import permutations
 
 from agentic_tck._cases.workflows.form import Interceptor, WorkflowCase
 from agentic_tck._cases.workflows.parts import (
@@ -176,3 +177,27 @@ def an_interceptor_decides_what_the_phase_does(marks: tuple[str, str]) -> None:
     """
     expect_calls(source.format("refusing"))
     expect_calls(source.format("retrying"), "decide", "decide", "recover", "finish")
+
+
+@check("FLOW-05")
+@check("FLOW-10")
+def an_interceptor_may_stand_between_priority_and_phase() -> None:
+    source = """
+        from functools import wraps
+
+        def around(phase):
+            return wraps(phase)(lambda *a, **k: trace.add("around") or phase(*a, **k))
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): ...
+            @impl.action(order=2)
+            def second(self): trace()
+            @{}
+            @{}
+            @{}
+            def first(self, event: Ping): trace()
+    """
+    for marks in permutations(["around", "impl.priority(1)", "impl.action(order=3)"]):
+        expect_calls(source.format(*marks), "around", "first", "second")

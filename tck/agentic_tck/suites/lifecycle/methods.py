@@ -63,6 +63,9 @@ def methods_without_a_decorator_are_never_called() -> None:
             def __call__(self): trace()
             @property
             def size(self): trace()
+            class Inner:
+                @impl.action
+                def act(self): trace()
             @staticmethod
             def static(): trace()
             @classmethod

@@ -169,6 +169,20 @@ def a_fallback_does_not_settle_equal_candidates(wanted: Parameter, kind: Kind) -
 
 
 @case("RES-11")
+def a_further_candidate_settles_no_tie() -> Cases:
+    tie = Bean("Ledger"), Bean("Ledger", label="another")
+    thirds = Bean("Ledger", label="third"), Bean("PaperLedger", label="third")
+    return [reaching(action("Ledger"), *tie, it) for it in thirds]
+
+
+@case("RES-11")
+def the_exact_bean_wins_however_it_is_asked_for() -> WorkflowCase:
+    spelt = Parameter("Ledger", spelling="annotated"), Parameter("Ledger", spelling="quoted")
+    ask = action(*spelt, optional("Ledger"), Parameter("Ledger", has_default=True))
+    return reaching(ask, _SIBLINGS[0], Bean("Ledger"), _SIBLINGS[1])
+
+
+@case("RES-11")
 def equal_candidates_can_be_asked_for_by_their_own_classes() -> WorkflowCase:
     return reaching(action("PaperLedger", "CloudLedger"), Bean("PaperLedger"), Bean("CloudLedger"))
 
