@@ -16,14 +16,15 @@ _MOST_RUNS_WITH_SIZE = 40
 class Reduction:
     sampler: Sampler
     run: Callable[[Trial], Difference | None]
-    is_excused: Callable[[str], bool]
-    """Whether a rule's failure is known. It must not take the place of a new one."""
     trial: Trial
     difference: Difference
 
     @property
     def rule(self) -> str:
-        return self._charge(self.trial, self.difference)
+        assumed: tuple[str, ...] = self.trial.case.assumes
+        if assumed:
+            return self.difference.rule if self.difference.rule in assumed else assumed[-1]
+        return self.sampler.family.blame(self.trial.case, self.difference)
 
     def drop_what_is_not_needed(self) -> None:
         """The variations, then whole features. A few runs, after which the rule is known."""
@@ -81,16 +82,7 @@ class Reduction:
     def _adopts(self, make: Callable[[], Trial]) -> bool:
         with suppress(Undecided):
             trial = make()
-            difference = self.run(trial)
-            if difference and (
-                self.is_excused(self.rule) or not self.is_excused(self._charge(trial, difference))
-            ):
+            if difference := self.run(trial):
                 self.trial, self.difference = trial, difference
                 return True
         return False
-
-    def _charge(self, trial: Trial, difference: Difference) -> str:
-        assumed: tuple[str, ...] = trial.case.assumes
-        if assumed:
-            return difference.rule if difference.rule in assumed else assumed[-1]
-        return self.sampler.family.blame(trial.case, difference)

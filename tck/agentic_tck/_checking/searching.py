@@ -71,13 +71,7 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
         return rule if can_be_found else scene.rule
 
     sampler = sampler_for(family_named(trial.case.family))
-    reduction = Reduction(
-        sampler,
-        lambda smaller: _run(scene, smaller),
-        lambda rule: bool(settings.known_reason(rule, scene.check_id)),
-        trial,
-        difference,
-    )
+    reduction = Reduction(sampler, lambda smaller: _run(scene, smaller), trial, difference)
     is_slow = False
     try:
         reduction.drop_what_is_not_needed()

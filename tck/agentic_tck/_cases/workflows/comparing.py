@@ -38,7 +38,7 @@ def compare(expectation: Expectation, seen: Observation) -> Difference | None:
         wanted = "raises DeploymentException before any event"
         return Difference(expectation.refusal, wanted, got, crash=_stray(seen.error))
     if seen.error and not expectation.refusal:
-        rule = _rule_of_refusal(expectation.traces[0])
+        rule = _rule_of_refusal(expectation)
         return Difference(rule, "it deploys and closes", got, crash=_stray(seen.error))
     attempts = [_Comparison(expectation, trace, seen) for trace in expectation.traces]
     differences = [it.difference() for it in attempts]
@@ -55,13 +55,14 @@ def _stray(*values: Seen | None) -> str:
     return ""
 
 
-def _rule_of_refusal(trace: Trace) -> str:
+def _rule_of_refusal(expectation: Expectation) -> str:
     """In a shrunk case, the one source that is left is what the implementation would not take."""
-    records = [it for lane in trace.lanes for it in lane if isinstance(it, Record)]
+    records = [it for lane in expectation.traces[0].lanes for it in lane if isinstance(it, Record)]
     arguments = [
         it for r in records for it in (*r.arguments, *(r.instance.holds if r.instance else ()))
     ]
-    return next((it.rule for it in arguments if it.rule != "RES-01"), "EVT-01")
+    otherwise = "SCO-06" if "SCO-06" in expectation.rules else "EVT-01"
+    return next((it.rule for it in arguments if it.rule != "RES-01"), otherwise)
 
 
 class _Comparison:

@@ -86,7 +86,8 @@ class _Lives:
         ending_rule = "SCO-08" if life.scope == "workflow" else "SCO-09"
         for callback, rule in zip(CALLBACKS, ("SCO-07", ending_rule), strict=True):
             ran = [str(self._records[it].values[0].literal) for it in self._calls[serial, callback]]
-            if sorted(ran) != sorted(life.callbacks):
+            is_left_open = rule == "SCO-09" and self._was_refused and not ran
+            if sorted(ran) != sorted(life.callbacks) and not is_left_open:
                 wanted = f"one {callback} of {' and of '.join(life.callbacks) or 'no class'}"
                 yield Difference(rule, wanted, f"that of {', '.join(ran) or 'no class'}", about)
         made = self._calls[serial, CONSTRUCTED][0]

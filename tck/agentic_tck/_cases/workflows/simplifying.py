@@ -20,12 +20,17 @@ def plainer(case: WorkflowCase) -> Iterator[WorkflowCase]:
         with_phases(case, lambda it: replace(it, interceptors=())),
         replace(_without_async_wrappers(case), is_async=False),
         replace(case, overlap=False),
-        replace(case, is_postponed=False),
+        replace(with_phases(case, _plainly_spelt), is_postponed=False),
         replace(case, given_as="classes"),
         replace(case, events=tuple(replace(it, runtime=0) for it in case.events)),
         _with_tools_noted(case),
     )
     return (it for it in variants if it != case)
+
+
+def _plainly_spelt(phase: Phase) -> Phase:
+    plain = (replace(it, spelling="plain") for it in phase.parameters)
+    return replace(phase, parameters=tuple(plain))
 
 
 def _without_async_wrappers(case: WorkflowCase) -> WorkflowCase:
@@ -63,26 +68,16 @@ def blame(case: WorkflowCase, difference: Difference) -> str:
     """Where a plainer twin agrees with the rules, what sets the two apart is at fault."""
     rule, is_history = difference.rule, difference.rule.startswith("CONV")
     is_wrapped = any(it.interceptors for it in case.phases)
-    if case.is_async:
-        return (
-            "ASY-03"
-            if case.overlap
-            else "ASY-05"
-            if is_wrapped
-            else "ASY-02"
-            if is_history
-            else "ASY-01"
-        )
-    if case.overlap:
-        return "CONV-03" if is_history else "SCO-05"
-    if is_wrapped or case.is_postponed:
-        return "FLOW-10" if is_wrapped else "RES-12"
-    if case.given_as in ("twice", "module"):
-        return "DEP-10"
-    if rule.startswith(("FLOW", "EVT-01")) and any(it.bases for it in case.agents):
-        return (
-            "FLOW-08"
-            if len({it.method_name for it in case.phases}) < len(case.phases)
-            else "FLOW-07"
-        )
-    return rule
+    is_overridden = len({it.method_name for it in case.phases}) < len(case.phases)
+    is_inherited = rule.startswith(("FLOW", "EVT-01")) and any(it.bases for it in case.agents)
+    features = (
+        (case.is_async and case.overlap, "ASY-03"),
+        (case.is_async and is_wrapped, "ASY-05"),
+        (case.is_async, "ASY-02" if is_history else "ASY-01"),
+        (case.overlap, "CONV-03" if is_history else "SCO-05"),
+        (is_wrapped, "FLOW-10"),
+        (case.is_postponed, "RES-12"),
+        (case.given_as in ("twice", "module"), "DEP-10"),
+        (is_inherited, "FLOW-08" if is_overridden else "FLOW-07"),
+    )
+    return next((its_rule for is_there, its_rule in features if is_there), rule)
