@@ -1,4 +1,4 @@
-"""The form of `workflows.json`, in format 1. What a case is given is a case of format 2 as it is."""
+"""The form of `workflows.json`, in format 1. Each `given` is a case of format 2 as it is."""
 
 from typing import Literal, Self
 

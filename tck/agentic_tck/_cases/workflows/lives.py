@@ -61,8 +61,9 @@ class _Lives:
                 self._calls[noted.by.serial, noted.name].append(place)
             elif noted.name == "closing":
                 opened = place
-            elif noted.name == "closed" and isinstance(number := noted.values[0].literal, int):
-                if all(number != earlier for earlier, _ in self._closings):
+            elif noted.name == "closed":
+                number = noted.values[0].literal if noted.values else None
+                if isinstance(number, int) and number not in dict(self._closings):
                     self._closings.append((number, range(opened, place)))
             for used in (*noted.values, *[noted.by] * (noted.name not in FLOATING)):
                 if used and noted.name != "alive":

@@ -31,6 +31,8 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import Cases, case
+from agentic_tck._checking.toolkit import check, expect, show
+from agentic_tck._drivers.python.workflows import observe, source_of
 from agentic_tck.suites.handlers._failing import (
     ACTION,
     AWKWARD_ERRORS,
@@ -166,17 +168,32 @@ def with_no_failure_no_handler_runs() -> WorkflowCase:
     return workflow(*failing_at(ACTION, making("Trouble")), *_handlers("Trouble", "Exception"))
 
 
-@case("EXC-09")
-def earlier_failure_does_not_sway_the_choice() -> Cases:
+@case("EXC-02")
+def the_nearest_handler_runs_after_a_wider_one_has() -> list[WorkflowCase]:
     handlers, wider = _handlers("KeyError", "Exception"), ("IndexError", "LookupError", "Exception")
     return [reaching(action(raising(it)), outcome(raising("KeyError")), *handlers) for it in wider]
 
 
+@check("EXC-09")
+def earlier_failure_does_not_sway_the_choice() -> None:
+    """Which of two matching handlers runs is EXC-02, so a failure on its own is the measure."""
+
+    def last_handler(case: WorkflowCase) -> list[str]:
+        show(source_of(case))
+        return [it.name for it in observe(case).records if it.name.startswith("on_")][-1:]
+
+    alone = last_handler(
+        reaching(outcome(raising("KeyError")), *_handlers("KeyError", "Exception"))
+    )
+    for case in the_nearest_handler_runs_after_a_wider_one_has():
+        expect(last_handler(case), alone, "the handler of the second failure")
+
+
 @case("EXC-09")
 def each_workflow_dispatches_its_own_failure_or_none() -> WorkflowCase:
-    errors = {"first": "LookupError", "third": "KeyError", "fourth": "LookupError"}
+    errors = {"first": "IndexError", "third": "KeyError", "fourth": "IndexError"}
     finish = outcome(*(raising(error, when=label) for label, error in errors.items()))
-    shared = agent(trigger(), finish, *_handlers("KeyError", "Exception"), scope="application")
+    shared = agent(trigger(), finish, *_handlers("KeyError", "IndexError"), scope="application")
     return workflow(shared, *pings("first", "second", "third", "fourth", "fifth"))
 
 

@@ -130,10 +130,8 @@ class _Notes:
         if value is None or not isinstance(known.value, weakref.ref):
             return False
         if known.label:
-            return known.label not in (
-                "foreign",
-                *(it.label for it in (*case.objects, *case.beans)),
-            )
+            lasting = [it.label for it in case.objects] + [it.label for it in case.beans]
+            return known.label not in ("foreign", *lasting)
         scoped = [(it.type, it.scope) for it in case.beans] + [
             (it.name, it.scope) for it in case.agents
         ]
