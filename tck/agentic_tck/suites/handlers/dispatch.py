@@ -185,8 +185,8 @@ def earlier_failure_does_not_sway_the_choice() -> None:
     alone = last_handler(
         reaching(outcome(raising("KeyError")), *_handlers("KeyError", "Exception"))
     )
-    for case in the_nearest_handler_runs_after_a_wider_one_has():
-        expect(last_handler(case), alone, "the handler of the second failure")
+    for second in the_nearest_handler_runs_after_a_wider_one_has():
+        expect(last_handler(second), alone, "the handler of the second failure")
 
 
 @case("EXC-09")
