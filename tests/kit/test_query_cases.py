@@ -15,13 +15,14 @@ from agentic_tck._cases.family import Undecided
 from agentic_tck._cases.queries import form
 from agentic_tck._cases.queries.comparing import compare
 from agentic_tck._cases.queries.family import FAMILY
-from agentic_tck._cases.queries.form import Query, QueryCase, Session, Value
+from agentic_tck._cases.queries.form import Field, Query, QueryCase, Session, Type, Value
 from agentic_tck._cases.queries.model import expectation_of
 from agentic_tck._cases.queries.samples import (
     CRATE,
     OPAQUE,
     ask,
     case_of,
+    default,
     holding_itself,
     outside,
     reading,
@@ -320,3 +321,15 @@ def test_the_pages_observation_is_right_for_its_case(root):
     case, observation = re.findall(r"```json\n(.*?)```", page, re.S)
     expectation = expectation_of(TypeAdapter(QueryCase).validate_json(case))
     assert compare(expectation, json.loads(observation)) is None
+
+
+def test_null_is_no_default_and_only_a_model_requires_a_nullable_field():
+    def outcome(reply, field, style="dataclass"):
+        types = {"Spare": Type("Spare", (field,), style)}
+        return expectation_of(outside(reading(reply, "Spare"), types=types)).turns[0].outcome
+
+    assert outcome('{"a": null}', default("a", "integer", 7)) == "fails"
+    assert outcome('{"a": null}', default("a", "integer?", 7)) == "returns"
+    assert outcome("{}", Field("a", "integer?"), "model") == "fails"
+    with pytest.raises(Undecided, match="optional"):
+        outcome("{}", Field("a", "integer?"))

@@ -135,15 +135,13 @@ def _require_no_leniency(data: Any, type: str, types: Types) -> None:
 
 def _record(data: dict[str, Any], record: Type, types: Types) -> Value:
     lacking = [it for it in record.fields if it.name not in data and it.value is None]
-    if any(not it.type.endswith("?") for it in lacking):
+    # Only pydantic says whether a field that allows null and has no default is required.
+    if any(record.style == "model" or not it.type.endswith("?") for it in lacking):
         raise Unreadable("a field is missing")
-    # An engine may take null for a field that is left out.
-    nulls = [it for it in record.fields if it.value and data.get(it.name, 0) is None]
-    unsure = lacking + [it for it in nulls if not it.type.endswith("?") or it.value != NULL]
-    sure = (it for it in record.fields if it not in unsure)
+    sure = (it for it in record.fields if it not in lacking)
     items = _all(((data.get(it.name, it.value), it.type) for it in sure), types)
     keys = tuple(it.name for it in record.fields)
-    require(not unsure and data.keys() <= set(keys), "a field is unknown, or null for a default")
+    require(not lacking and data.keys() <= set(keys), "a field is unknown, or may be optional")
     return Value("record", "", items, keys, record.name)
 
 

@@ -21,7 +21,9 @@ _REPLYING = """\
 def replying(model, reply):
     model.reply = reply
     try: yield
-    except Exception as error: print("raised", type(error), error)"""
+    except Exception as error: print("raised", type(error), error)
+    model.reply = "(from the model of another runtime)"\
+"""
 _HELPERS = {
     "held": "held = SimpleNamespace()",
     "derived": """\

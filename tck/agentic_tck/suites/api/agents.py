@@ -37,6 +37,8 @@ def _expect_agents(components: list[object], expected: list[tuple[str, str]]) ->
         "padded": ("Sample", r'(name=" Éa ", description=" a\n  b\n")', (" Éa ", " a\n  b\n")),
         "one-letter": ("X", "", ("x", "")),
         "outside-ascii": ("Éclair", "", ("éclair", "")),
+        "empty-call": ("Sample", "()", ("sample", "")),
+        "folds-otherwise": ("ẞig", "", ("ßig", "")),
         "name": ("Sample", '(name="Night Shift")', ("Night Shift", "")),
         "description": ("Sample", '(description="Screens")', ("sample", "Screens")),
         "both": ("Sample", '(name="Guard", description="Screens")', ("Guard", "Screens")),
@@ -48,6 +50,7 @@ def name_and_description(case: tuple[str, str, tuple[str, str]]) -> None:
         @impl.agent{options}
         class {class_name}:
             """A docstring is no description."""
+            name = description = "Nor is a member."
             @impl.trigger
             def start(self, event: Ping) -> None: ...
     '''
@@ -98,6 +101,17 @@ def agents_of_one_name_are_two_items_unless_refused() -> None:
     _expect_agents([_agent_class(name="Guard")], [("Guard", "")])
     with suppress(impl.DeploymentException):
         _expect_agents([_agent_class(name="Guard") for _ in range(2)], [("Guard", "")] * 2)
+
+
+@check("API-04")
+def one_decorator_serves_several_classes() -> None:
+    class Base:
+        @impl.trigger
+        def start(self, event: Ping) -> None: ...
+
+    screening = impl.agent(description="Screens")
+    agents: list[object] = [screening(type(name, (Base,), {})) for name in ("Day", "Night")]
+    _expect_agents(agents, [("day", "Screens"), ("night", "Screens")])
 
 
 @check("API-04")

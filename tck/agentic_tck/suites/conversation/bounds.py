@@ -1,5 +1,6 @@
 """Where a history begins and ends."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from agentic_tck._cases.queries.form import Facade, Query, Session
@@ -13,12 +14,16 @@ from agentic_tck._cases.workflows.form import (
     Event,
     Object,
     Parameter,
+    Phase,
     Scope,
     WorkflowCase,
 )
 from agentic_tck._cases.workflows.parts import (
+    action,
     agent,
     decision,
+    handler,
+    outcome,
     pings,
     raising,
     returning,
@@ -34,6 +39,21 @@ ENDINGS = {
     "failed": raising(),
     "interrupted": raising("Interruption"),
 }
+
+
+@case(
+    "CONV-01",
+    needs="handlers",
+    failing=["trigger", "decision", "action", "outcome"],
+)
+def history_runs_through_a_handled_failure(failing: str) -> Cases:
+    def phases(way: Effect) -> Iterator[Phase]:
+        for make in (trigger, decision, action, outcome):
+            endings = [returning(True)] * (make is decision)
+            yield make(way, *[raising()] if make.__name__ == failing else endings)
+        yield handler("Trouble", way)
+
+    return [workflow(*phases(it)) for it in (ASK, Effect("query", via="runtime"))]
 
 
 @case(

@@ -96,6 +96,17 @@ def repeated_exchange_is_kept_each_time() -> Cases:
     ]
 
 
+@case("CONV-01")
+def reply_is_replayed_as_the_model_wrote_it() -> Cases:
+    replies = {
+        "integer": "-0",
+        "number": "1E3",
+        "Memo": '{"text": "\\u0061"}',
+        "Both": '{"count": 6}',
+    }
+    return workflow(*(ask("Count.", reply=it, result=type) for type, it in replies.items()), WHY)
+
+
 @case("CONV-01", prompt={"filled": "Rate {}.", "context": "Rate this."})
 def history_holds_a_parameter_as_it_was(prompt: str) -> QueryCase:
     plum, fig = (ask(prompt, named("basket", [it]), reply="Ripe.") for it in ("plum", "fig"))

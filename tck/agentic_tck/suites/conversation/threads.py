@@ -1,6 +1,7 @@
 """Histories when workflows, or the queries of one workflow, overlap."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -128,6 +129,33 @@ def workflows_for_one_event_object_stay_apart() -> None:
         with deployed(impl.agent(cls), model=model) as runtime:
             in_parallel(*[partial(runtime.fire, Ping())] * 2)
         expect_each_on_its_own(model, PAIR)
+
+
+@check("CONV-03")
+def workflows_of_two_runtimes_stay_apart() -> None:
+    """They share a class and a model, and one runtime closes in the middle of the other's work."""
+    model, both = EchoingModel(), Meeting(2)
+
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
+            llm.query(f"{event.label} one")
+            both.wait()
+            if event.label == "heron":
+                both.wait()  # the otter's runtime has closed
+            llm.query(f"{event.label} two")
+
+    def run(label: str, runtime: Any) -> None:
+        runtime.fire(Ping(label))
+        if label == "otter":
+            early.close()
+            both.wait()
+
+    with ExitStack() as early, deployed(Sample, model=model) as second:
+        first = early.enter_context(deployed(Sample, model=model))
+        in_parallel(partial(run, "otter", first), partial(run, "heron", second))
+    expect_each_on_its_own(model, PAIR)
 
 
 @case("CONV-04")

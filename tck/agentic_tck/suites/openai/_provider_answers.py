@@ -8,6 +8,8 @@ from enum import Enum
 from agentic_tck._checking.toolkit import shortened
 
 REPLY = "Six crates."
+# Spares most clients their back-off. Some take "0" for no header at all.
+AT_ONCE = "0.001"
 
 
 class Delivery(Enum):
@@ -80,3 +82,5 @@ def page(status: int, text: str = "Bad gateway") -> Answer:
 
 
 SUCCESS = completion(REPLY)
+BUSY = error(503, retry_after=AT_ONCE)
+"""Comes before an answer that is to reach a client on its retry."""

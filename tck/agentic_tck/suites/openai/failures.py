@@ -7,6 +7,7 @@ from agentic_tck._cases.sizes import ITEMS
 from agentic_tck._checking.toolkit import check, expect, expect_that, impl, raises
 from agentic_tck.suites.openai._provider import (
     API_KEY,
+    Client,
     Crate,
     check_both_ways,
     connected,
@@ -15,6 +16,8 @@ from agentic_tck.suites.openai._provider import (
     while_quick,
 )
 from agentic_tck.suites.openai._provider_answers import (
+    AT_ONCE,
+    BUSY,
     REPLY,
     SUCCESS,
     Answer,
@@ -32,11 +35,20 @@ NAPPING = {"code": 502, "message": "upstream napping"}
 ERROR_WITH_200 = Answer(200, '{"error": {"code": 502, "message": "upstream napping"}}')
 
 
+def on_a_retry(
+    client: Client, answers: list[Answer], first: Answer = BUSY, result_type: object = str
+) -> list[Exception]:
+    """The failures when each answer is the second. A client that never retries fails too."""
+    with connected(client.via, beside=client, max_retries=1) as patient:
+        return [patient.fails(first, it, result_type=result_type) for it in while_quick(answers)]
+
+
 def expect_each_to_fail(via: str, answers: list[Answer]) -> None:
     with connected(via) as client:
         client.succeeds()
         for answer in answers:
             client.fails(answer)
+        on_a_retry(client, answers)
         client.succeeds()
 
 
@@ -78,6 +90,15 @@ def no_answer_within_the_timeout_raises() -> None:
             with raises(impl.LLMException):
                 client.query()
 
+    def too_late_on_a_retry(via: str) -> None:
+        """Beside a model that has time."""
+        with connected(via, max_retries=1) as first:
+            first.succeeds()
+            with connected(via, beside=first, timeout=SHORT_TIMEOUT, max_retries=1) as client:
+                client.provider.answers(BUSY, replace(SUCCESS, delivery=Delivery.SILENT))
+                with raises(impl.LLMException):
+                    client.query()
+
     def in_time(via: str) -> None:
         with connected(via) as client:
             client.provider.answers(replace(SUCCESS, delivery=Delivery.SLOW))
@@ -85,7 +106,7 @@ def no_answer_within_the_timeout_raises() -> None:
 
     late = (Delivery.SILENT, Delivery.STALLED)
     side_by_side(
-        *(partial(in_time, via) for via in ways()),
+        *(partial(it, via) for via in ways() for it in (in_time, too_late_on_a_retry)),
         *(partial(too_late, via, delivery) for via in ways() for delivery in late),
     )
 
@@ -94,12 +115,16 @@ def no_answer_within_the_timeout_raises() -> None:
     "OAI-03",
     answers={
         "http-200-error-body": [ERROR_WITH_200, page(200)],
-        "error-beside-choices": [response(choices=[choice(REPLY)], error=NAPPING)],
+        "error-beside-choices": [
+            response(choices=[choice(REPLY)], error=it)
+            for it in (NAPPING, {"code": 502}, {"message": ""})
+        ],
         "not-json": [
             Answer(200, ""),
             Answer(200, REPLY),
             Answer(200, REPLY, "text/plain"),
             Answer(200, SUCCESS.body[:-2]),
+            Answer(200, SUCCESS.body + "<html>"),
         ],
         "empty-choices": [
             response(choices=[]),
@@ -111,6 +136,10 @@ def no_answer_within_the_timeout_raises() -> None:
         "null-content": [
             completion(None, "content_filter"),
             completion(None),
+            completion(None, "tool_calls", tool_calls=[]),
+            response(choices=[{}]),
+            response(choices=[{"message": None}]),
+            response(choices=[{"message": {}}]),
             completion(None, reasoning_content="Five?"),
             response(choices=[choice(None), choice(REPLY, index=1)]),
         ],
@@ -143,6 +172,12 @@ def cut_off_reply_raises(via: str, replies: list[tuple[str, object]]) -> None:
         for text, result_type in replies:
             client.fails(completion(text, "length"), result_type=result_type)
         client.fails(response(choices=[choice("Six cra", "length"), choice(REPLY, index=1)]))
+        client.fails(response(choices=[choice(REPLY, "length")], usage=None))
+        client.fails(completion(f"{REPLY}\n" * ITEMS, "length", reasoning_content="Five?"))
+        text, result_type = replies[-1]
+        on_a_retry(client, [completion(text, "length")], result_type=result_type)
+        if result_type is not str:
+            on_a_retry(client, [completion(REPLY, "length")])
         client.succeeds()
 
 
@@ -170,12 +205,20 @@ def text_holds_the_providers_message(via: str, answers: list[Answer]) -> None:
         client.succeeds()
         for answer in answers:
             expect_text(client.fails(answer), "upstream napping")
+        first = error(503, "upstream napping", retry_after=AT_ONCE)
+        for failure in on_a_retry(client, answers, first):
+            expect_text(failure, "upstream napping")
 
 
 @check("OAI-08")
 def text_holds_each_message_whole() -> None:
     """No rule gives a size for messages, so the longest is a paragraph of 400 characters."""
-    messages = ["upstream napping", "Clé refusée 緑茶", " ".join(f"w{n}" for n in range(102))]
+    messages = [
+        "upstream napping",
+        "Clé refusée 緑茶",
+        "{0} {} %s",
+        " ".join(f"w{n}" for n in range(102)),
+    ]
     with connected("query") as client:
         for message in messages:
             expect_text(client.fails(error(400, message)), message)
@@ -212,3 +255,9 @@ def text_never_holds_the_key(via: str) -> None:
             expect_text(client.fails(answer), "Incorrect key", "is not on file")
         for answer in elsewhere:
             expect_text(client.fails(answer))
+        expect_text(client.fails(completion(echo, "length")))
+        expect_text(client.fails(echoes[0], result_type=Crate), "Incorrect key")
+        for failure in on_a_retry(
+            client, echoes + elsewhere, error(503, echo, retry_after=AT_ONCE)
+        ):
+            expect_text(failure)

@@ -1,11 +1,14 @@
 """What goes over the wire, and which text comes back."""
 
+import json
+import os
 from contextlib import suppress
 from dataclasses import replace
+from unittest.mock import patch
 
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS
 from agentic_tck._cases.sizes import STEPS, TEXT
-from agentic_tck._checking.toolkit import check, expect, expect_that
+from agentic_tck._checking.toolkit import check, expect, expect_that, impl
 from agentic_tck.suites.openai._provider import (
     API_KEY,
     MODEL,
@@ -18,6 +21,7 @@ from agentic_tck.suites.openai._provider import (
     json_body,
 )
 from agentic_tck.suites.openai._provider_answers import (
+    BUSY,
     REPLY,
     SUCCESS,
     Answer,
@@ -57,7 +61,9 @@ def query_is_posted_as_json(via: str) -> None:
         expect_request(client, PROMPT, is_typed=True)
 
 
-@check_both_ways("OAI-01", paths={"slash": ["/v1/"], "no-path": [""], "deep": ["/team/llm/v2"]})
+@check_both_ways(
+    "OAI-01", paths={"slash": ["/v1/"], "no-path": [""], "deep": ["/team/llm/v2", "/Team.A/chat/"]}
+)
 def path_is_added_to_the_base_url(via: str, paths: list[str]) -> None:
     for path in paths:
         with connected(via, path=path) as client:
@@ -68,16 +74,41 @@ def path_is_added_to_the_base_url(via: str, paths: list[str]) -> None:
 @check("OAI-01")
 def each_model_keeps_its_own_settings() -> None:
     key, name = "other-key", "Org/Other-7B:q4"
-    with connected("query") as first, connected("query", api_key=key, model=name) as second:
+    with (
+        patch.dict(os.environ, OPENAI_API_KEY="key-of-the-environment", OPENAI_MODEL="other"),
+        connected("query") as first,
+        connected("query", api_key=key, model=name) as second,
+    ):
         first.succeeds()
         second.succeeds()
         expect_request(first, PROMPT)
         expect_request(second, PROMPT, key=key, model=name)
-        with connected("query", beside=first, api_key=key, model=name) as third:
-            third.succeeds()
-            expect_request(third, PROMPT, key=key, model=name)
-            first.succeeds()
-            expect_request(first, PROMPT)
+
+
+@check_both_ways("OAI-01")
+def models_that_differ_in_one_setting_stay_apart(via: str) -> None:
+    with connected(via) as first:
+        first.succeeds()
+        for key, name in ((f"{API_KEY}0", MODEL), (API_KEY, MODEL.upper())):
+            with connected(via, beside=first, api_key=key, model=name) as second:
+                second.succeeds()
+                expect_request(second, PROMPT, key=key, model=name)
+                first.succeeds()
+                expect_request(first, PROMPT)
+
+
+@check_both_ways("OAI-01")
+def retry_is_a_query_like_any_other(via: str) -> None:
+    with connected(via, max_retries=1) as client:
+        client.provider.answers(BUSY, response(choices=[choice(AWKWARD), choice(REPLY, index=1)]))
+        try:
+            reply = client.query(AWKWARD)
+        except impl.LLMException:
+            if len(client.provider.arrivals) == 1:  # whether it retries is for OAI-06
+                return
+            raise
+        expect(reply, AWKWARD)
+        expect_request(client, AWKWARD)
 
 
 @check_both_ways("OAI-01")
@@ -127,17 +158,26 @@ def whole_conversation_is_sent(via: str) -> None:
             (completion(AWKWARD), AWKWARD),
             (replace(completion(AWKWARD), delivery=Delivery.CHUNKED), AWKWARD),
             (completion('{"error": {"message": "No."}}'), '{"error": {"message": "No."}}'),
-            (completion("null"), "null"),
+            (replace(SUCCESS, body=json.dumps(json.loads(completion(AWKWARD).body))), AWKWARD),
+            (replace(completion(AWKWARD), content_type="application/json; charset=UTF-8"), AWKWARD),
+            *((completion(it), it) for it in ("null", "<think>Hm.</think>6", "```\n6\n```")),
             (completion(" \n"), " \n"),
         ],
         "empty": [(completion(""), "")],
         "several-choices": [
-            (response(choices=[choice(REPLY), choice("Seven, I think.", index=1)]), REPLY)
+            (response(choices=[choice(REPLY), other]), REPLY)
+            for other in (
+                choice("Seven, I think.", index=1),
+                choice("Sev", "length", index=1),
+                choice(None, index=1, refusal="Not this one."),
+            )
         ],
         "other-fields": [
             (completion(REPLY, refusal=None, reasoning_content="Five?"), REPLY),
             (response(choices=[choice(REPLY)], error=None, timings={"ms": 3}), REPLY),
             (completion(REPLY, finish_reason=None), REPLY),
+            (completion(REPLY, tool_calls=[], annotations=[]), REPLY),
+            (completion("", reasoning_content="Five?"), ""),
         ],
     },
 )

@@ -7,14 +7,23 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import replace
 from email.utils import formatdate
 from functools import partial
 from itertools import pairwise, product
 
 from agentic_tck._cases.queries.comparing import transcript
-from agentic_tck._checking.toolkit import check, current_scene, expect, expect_that, fail
+from agentic_tck._checking.toolkit import (
+    check,
+    current_scene,
+    expect,
+    expect_that,
+    fail,
+    in_parallel,
+)
 from agentic_tck.suites.openai._provider import (
     PROMPT,
     Client,
@@ -27,14 +36,25 @@ from agentic_tck.suites.openai._provider import (
     ways,
     while_quick,
 )
-from agentic_tck.suites.openai._provider_answers import REPLY, SUCCESS, Answer, error, page
+from agentic_tck.suites.openai._provider_answers import (
+    AT_ONCE,
+    BUSY,
+    REPLY,
+    SUCCESS,
+    Answer,
+    Delivery,
+    error,
+    page,
+)
 from agentic_tck.suites.openai._provider_server import Arrival
 
 # Longer than the usual first back-off, so that a client which ignores the header comes early.
 PAST_BACK_OFF = 0.8
 CLOCK_SLACK = 0.03
-# Spares most clients their back-off. Some take "0" for no header at all.
-AT_ONCE = "0.001"
+HTTP_DATES: tuple[Callable[[int], str], ...] = (
+    partial(formatdate, usegmt=True),
+    lambda moment: time.asctime(time.gmtime(moment)),  # an older form, which HTTP still has
+)
 
 
 def expect_one_request_each(client: Client, answers: list[Answer]) -> None:
@@ -60,6 +80,27 @@ def retries_end_at_the_limit() -> None:
             answer = error(status, retry_after=AT_ONCE)
             client.gives_up(answer, within=1 + max_retries, result_type=result_type)
 
+    def unused_retries_are_not_saved(via: str) -> None:
+        with connected(via, max_retries=1) as client:
+            client.tries(error(503, retry_after=AT_ONCE), SUCCESS)
+            for answer in (error(429), page(502)):
+                client.gives_up(replace(answer, retry_after=AT_ONCE), within=2)
+
+    def two_at_once() -> None:
+        """Neither a count nor a request is kept on the model."""
+        prompts = "Count the otters.", "Count the herons."
+        with connected("query", max_retries=1) as client:
+            client.provider.answers(*[replace(BUSY, delivery=Delivery.SLOW)] * 4, SUCCESS)
+
+            def ask(prompt: str) -> None:
+                with suppress(Exception):
+                    client.query(prompt)
+
+            in_parallel(*(partial(ask, it) for it in prompts))
+            sent = Counter(messages_of(it)[-1].content for it in client.provider.arrivals)
+            for it in prompts:
+                expect_that(1 <= sent[it] <= 2, "1 or 2", sent[it], f"requests for {it!r}")
+
     def beside_a_more_patient_model() -> None:
         with connected("query", max_retries=2) as first, connected("query", beside=first) as second:
             first.succeeds()
@@ -68,6 +109,8 @@ def retries_end_at_the_limit() -> None:
     cases = [(429, 1, Crate), (503, 2, str)]
     side_by_side(
         *(partial(case, via, *values) for via in ways() for values in cases),
+        *(partial(unused_retries_are_not_saved, via) for via in ways()),
+        two_at_once,
         beside_a_more_patient_model,
     )
 
@@ -104,6 +147,13 @@ def is_retried(via: str, answer: Answer, statuses: Iterable[int]) -> None:
             retried(client, error(status, retry_after=AT_ONCE))
 
 
+def is_retried_whatever_the_body(via: str) -> None:
+    bodies = "", "[]", '{"error": "Busy"}', '{"error": null}', error(429, "Over quota").body
+    with connected(via, max_retries=1) as client:
+        for status, body in while_quick(product((429, 503), bodies)):
+            retried(client, Answer(status, body, retry_after=AT_ONCE))
+
+
 def is_retried_after_giving_up(via: str) -> None:
     with connected(via, max_retries=1) as client:
         client.tries(*[error(503, retry_after=AT_ONCE)] * 2, SUCCESS)
@@ -122,17 +172,17 @@ def expect_a_second_between(failed: Arrival, retry: Arrival) -> None:
         fail("a retry after 1 s or more", f"one after {waited:.2f} s")
 
 
-def waits_for_seconds(via: str, status: int) -> None:
+def waits_for_seconds(via: str, answer: Answer) -> None:
     with connected(via, max_retries=1) as client:
-        expect_a_second_between(*retried(client, error(status, retry_after="1")))
+        expect_a_second_between(*retried(client, replace(answer, retry_after="1")))
 
 
-def waits_for_a_date(via: str, status: int) -> None:
+def waits_for_a_date(via: str, status: int, spelt: Callable[[int], str]) -> None:
     moments: list[int] = []
 
     def soon() -> str:
         moments.append(math.ceil(time.time() + PAST_BACK_OFF))
-        return formatdate(moments[0], usegmt=True)
+        return spelt(moments[0])
 
     with connected(via, max_retries=1) as client:
         _, second = retried(client, error(status, retry_after=soon))
@@ -193,9 +243,18 @@ def temporary_failures_are_retried() -> None:
             for place, (via, answer) in enumerate(firsts)
         ),
         *(partial(is_retried_after_giving_up, via) for via in ways()),
+        *(partial(is_retried_whatever_the_body, via) for via in ways()),
         *(partial(repeats_no_history, via) for via in ways()),
-        *(partial(waits_for_seconds, via, status) for via in ways() for status in (429, 503)),
-        *(partial(waits_for_a_date, via, 429) for via in ways()),
+        *(
+            partial(waits_for_seconds, via, it)
+            for via in ways()
+            for it in (error(429), page(502), error(503))
+        ),
+        *(
+            partial(waits_for_a_date, via, *it)
+            for via in ways()
+            for it in zip((429, 503), HTTP_DATES, strict=True)
+        ),
         waits_as_the_latest_answer_asks,
         long_wait_is_not_cut_short,
     )
@@ -208,6 +267,8 @@ def temporary_failures_are_retried() -> None:
             *map(error, (400, 401, 403, 404)),
             page(404, "Not found"),
             error(403, retry_after="0"),
+            *(replace(error(it, "Please try again"), status=400) for it in (429, 500)),
+            Answer(401, ""),
         ],
         "quota-429": [
             error(429, type="insufficient_quota", code="insufficient_quota"),
@@ -223,7 +284,10 @@ def permanent_failure_is_not_retried(via: str, answers: list[Answer]) -> None:
 
 @check("OAI-07")
 def permanent_failure_of_a_retry_ends_the_query() -> None:
-    with connected("query", max_retries=2) as client:
-        client.succeeds()
-        made = len(client.tries(error(503, retry_after=AT_ONCE), error(401), SUCCESS))
-        expect_that(1 <= made <= 2, "1 or 2", made, "requests")
+    answers = [error(429, type="insufficient_quota"), *map(error, (400, 401, 403, 404))]
+    for via in ways():
+        with connected(via, max_retries=2) as client:
+            client.succeeds()
+            for answer in while_quick(answers):
+                made = len(client.tries(error(503, retry_after=AT_ONCE), answer, SUCCESS))
+                expect_that(1 <= made <= 2, "1 or 2", made, "requests")

@@ -3,6 +3,7 @@
 from agentic_tck._cases.queries.form import Query, QueryCase, Value
 from agentic_tck._cases.queries.samples import OPAQUE, ask, held, holding_itself, outside, reading
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
+from agentic_tck._cases.queries.values import named
 from agentic_tck._checking.cases import Cases, case
 
 
@@ -66,12 +67,23 @@ def prompt_that_is_not_text_is_refused(prompt: object) -> QueryCase:
             for it in ("dict", "dataclass", "model")
         },
         "list-holds-itself-in-a-tuple": [1, holding_itself("tuple", "list")],
+        "long-way-round": holding_itself(*["dict", "list"] * 20),
         "dict-is-its-own-value": holding_itself("dict"),
     },
 )
 def parameter_with_no_json_form_is_refused(value: object) -> QueryCase:
     starts = ["Rate {}."], ["Add {} to {}.", "plum"], ["Rate this."]
     return outside(*(ask(*start, last) for start in starts for last in ("fig", value)))
+
+
+@case("PH-10")
+def parameter_is_judged_as_it_is_now() -> Cases:
+    """A refusal leaves no mark on an object, and neither does a success."""
+    contents = 1, OPAQUE, 2, OPAQUE
+    return [
+        outside(*(ask("Rate {}.", named("box", held(holder, it))) for it in contents))
+        for holder in ("list", "dict", "dataclass", "model")
+    ]
 
 
 @case(

@@ -1,8 +1,9 @@
 """Untyped replies, a model that fails, and `unwrap`."""
 
+from dataclasses import replace
 from typing import get_args
 
-from agentic_tck._cases.queries.form import Failure, Query, QueryCase, Session, Target
+from agentic_tck._cases.queries.form import Facade, Failure, Query, QueryCase, Session, Target
 from agentic_tck._cases.queries.samples import CRATE, ask, case_of, in_batches, outside, reading
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
 from agentic_tck._cases.queries.values import record
@@ -29,6 +30,25 @@ def text_keeps_its_characters() -> Cases:
 @case("RPL-01")
 def text_is_returned_after_a_failure() -> QueryCase:
     return outside(failing("Trouble"), reading("Six."))
+
+
+def on_two_runtimes(query: Query) -> Cases:
+    """They share their classes, and take turns."""
+    ways = [replace(query, facade=it) for it in get_args(Facade) if it != "kept"]
+    sessions = [Session(tuple(ways), is_workflow=True, runtime=it) for it in (0, 1, 0)]
+    sessions += [Session((query,), runtime=it) for it in (1, 0)]
+    scopes = "workflow", "application"
+    return [case_of(*sessions, models=("plain", "plain"), scope=it) for it in scopes]
+
+
+@case("RPL-01", needs="scopes")
+def each_runtime_asks_its_own_model() -> Cases:
+    return on_two_runtimes(reading("Six."))
+
+
+@case("RPL-07", needs="scopes")
+def every_facade_unwraps_to_the_model_of_its_runtime() -> Cases:
+    return on_two_runtimes(Query(unwrap="own"))
 
 
 @case("RPL-01")

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, cast
 
 from agentic_tck._cases.queries import odd
-from agentic_tck._cases.queries.form import TOKEN, Field, QueryCase
+from agentic_tck._cases.queries.form import TOKEN, Field, QueryCase, Type
 from agentic_tck._cases.queries.samples import (
     CRATE,
     NULL,
@@ -26,6 +28,7 @@ STYLES = ("dataclass", "model")
 declare("Price", Field("amount", "decimal"))
 derive("Loaded", PALLET, default("tonnes", "integer", 1))
 declare("Measure", Field("count", "number"), called="Crate")
+declare("Verdict", Field("objection", "string?"), style="model")
 # Its schema, which format instructions may quote, has a `{}` in it.
 declare("Loose", *CRATE.fields, default("extra", "any{}", {}), style="model")
 # Its first field's JSON would do for a whole Shelf, and a cut often leaves that complete.
@@ -106,6 +109,15 @@ def an_odd_record_is_read(style: str) -> Cases:
     ]
 
 
+@case("RPL-02", style=STYLES)
+def each_reading_is_new_and_as_the_reply_has_it(style: str) -> Cases:
+    """The caller changes the first. What is null, falsy or empty does not become the default."""
+    fields = default("a", "integer[]", [7]), default("b", "integer?", 7)
+    replies = '{"a": [1]}', "{}", '{"a": [], "b": null}'
+    twice = [replace(reading(it, "Odd"), scribbles=True) for it in replies for _ in range(2)]
+    return [outside(*twice, types={"Odd": it}) for it in odd.odd_types(style, *fields)[:-1]]
+
+
 @case(
     "RPL-03",
     result={"braces-in-schema": "Loose", "str": "string"},
@@ -153,9 +165,22 @@ def misfit_is_not_repaired() -> Cases:
         Size=['"larger"', '"l"', "null"],
         Memo=["{}", '{"text": null}', '{"txet": "a"}', '"a"'],
         Both=['{"left": 1}'],
+        Verdict=["{}"],
         Loaded=['{"tonnes": 1}'],
         Pallet=['{"count": 6.5}', '{"error": "Overloaded"}'],
     )
+
+
+@case("RPL-04", style=STYLES)
+def misfit_gets_no_default_and_no_null(style: str) -> Cases:
+    types = {"integer": 7, "boolean": True, "integer[]": [], "integer{}": {}, "integer?": None}
+    cases = []
+    for type, value in types.items():
+        spare = Type("Spare", (default("a", type, value),), cast(Any, style))
+        misfits = ['"several"', '[1, "several", 2]', *["null"] * (value is not None)]
+        replies = "{}", *(f'{{"a": {it}}}' for it in misfits)
+        cases.append(outside(*(reading(it, "Spare") for it in replies), types={"Spare": spare}))
+    return cases
 
 
 @case("RPL-04")
@@ -169,3 +194,34 @@ def reply_is_cut_at_every_length() -> Cases:
     }
     cuts = (reading(it[:n], type) for type, it in wholes.items() for n in range(len(it), 0, -1))
     return in_batches(cuts, 16)
+
+
+BODIES = {
+    "integer": "-6",
+    "boolean": "true",
+    "Size": '"large"',
+    "integer[]": "[\n  6\n]",
+    "Memo": '{"text": "<think>a</think> \\\\"}',
+}
+
+
+@case("RPL-09")
+def every_kind_of_value_is_read_from_a_fence() -> Cases:
+    fences = (
+        "```\n%s\n```",
+        "\t```JSON \r\n\r\n%s\r\n  ```\n",
+        "```json5\n%s\n```",
+        "```c++\n%s\n```",
+    )
+    bodies = {**BODIES, "Memo[]": '[{"text": "```"}, {"text": "\\n```json\\n[]\\n```\\n"}]'}
+    queries = (reading(fence % it, type) for type, it in bodies.items() for fence in fences)
+    return in_batches(queries, 12, assumes=("RPL-09",))
+
+
+@case("RPL-10")
+def every_kind_of_value_is_read_after_thinking() -> Cases:
+    thoughts = "", '\n7 "false [7]\n', '{"text": "b"} {[', "```json\n[7]\n```", "a < b"
+    replies = ((f"<think>{it}</think>{BODIES[type]}", type) for type in BODIES for it in thoughts)
+    # With nothing whole after the block, what is inside must not stand in.
+    inside = ((f"<think>{it}</think>\n", type) for type, it in BODIES.items() if "<" not in it)
+    return in_batches((reading(*it) for it in (*replies, *inside)), 12, assumes=("RPL-10",))
