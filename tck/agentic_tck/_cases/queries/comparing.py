@@ -30,8 +30,10 @@ def compare(expectation: QueryExpectation, observation: Seen) -> Difference | No
         return None
     turn = turns[min(len(seen), len(turns) - 1)]
     rule = "CONV-01" if any(it.workflow is not None for it in turns) else turn.rule
-    got = f"{len(seen)}, then {_ending({'raised': stopped})}" if stopped else str(len(seen))
-    return Difference(rule, str(len(turns)), got, "the queries that were made", _stray(stopped))
+    if not stopped:
+        return Difference(rule, str(len(turns)), str(len(seen)), "the queries that were made")
+    about = f"what follows query {len(seen)}" if seen else ""
+    return Difference(rule, "no exception", _ending({"raised": stopped}), about, _stray(stopped))
 
 
 _Found = tuple[str, str, str, str]
@@ -54,7 +56,8 @@ class _Judge:
             self.failure_is_dropped = False
         requests = saw.get("requests", ())
         if _raises(saw, "ValueError") and (turn.may_be_refused or turn.outcome == "refused"):
-            if requests and "PH-11" not in self.waived:
+            # An `LLMException` that derives from `ValueError` is no refusal.
+            if requests and "PH-11" not in self.waived and not _raises(saw, "LLMException"):
                 yield "PH-11", "none", transcript(requests[0]["messages"]), "the requests"
             return
         if turn.pieces and requests:
@@ -189,7 +192,8 @@ def _stray(chain: Sequence[Seen] | None) -> str:
 
 def _ending(saw: Seen) -> str:
     if "raised" in saw:
-        return f"raises {saw['raised'][0]['text']}"
+        error = saw["raised"][0]
+        return f"raises {error['text']}\n{error.get('origin', '')}".strip()
     return f"returns {_shown(saw['returned'])}"
 
 

@@ -28,6 +28,8 @@ PROBES: dict[str, tuple[QueryCase, ...]] = {
     "CONV-01": (workflow(ask("Rate it."), ask("Why?")),),
     "CONV-05": (outside(ask("Rate it."), ask("Why?"), judges_history=True),),
 }
+_RESTS_ON = {"RPL-08": "RPL-05"}
+"""With no `LLMException` there is none to hold a cause, so nothing would be left to judge."""
 _Writer = Callable[[object], str]
 _WRITERS: tuple[_Writer, ...] = (str, repr)
 
@@ -41,11 +43,12 @@ def eased(
         difference = compare(expectation_of(probe), observe(probe))
         return difference is not None and difference.rule == its_rule
 
-    others = (expectation.rules & PROBES.keys()) - {rule}
+    others = (expectation.rules & PROBES.keys()) - {rule, _RESTS_ON.get(rule)}
     waived = {it for it in others - {"PH-07"} if any(fails(probe, it) for probe in PROBES[it])}
     turns = expectation.turns
     if "PH-07" in others:
         of_text, of_others = (_writer_in(it, observe(it)) for it in PROBES["PH-07"])
+        of_others = None if rule in ("PH-12", "PH-14") else of_others  # they name the very text
         turns = tuple(_as_written(it, of_text, of_others) for it in turns)
         if of_others and rule != "PH-08":
             turns = tuple(map(_without_unknown_text, turns))

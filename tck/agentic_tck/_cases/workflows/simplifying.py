@@ -22,10 +22,27 @@ def plainer(case: WorkflowCase) -> Iterator[WorkflowCase]:
         replace(case, overlap=False),
         replace(with_phases(case, _plainly_spelt), is_postponed=False),
         replace(case, given_as="classes"),
+        _in_the_modules_order(case),
         replace(case, events=tuple(replace(it, runtime=0) for it in case.events)),
         _with_tools_noted(case),
+        _with_constructors(case),
     )
     return (it for it in variants if it != case)
+
+
+def _in_the_modules_order(case: WorkflowCase) -> WorkflowCase:
+    """A module also reorders the beans, and a fault that hangs on their order is not DEP-10."""
+    if case.given_as != "module":
+        return case
+    places = {it.name: place for place, it in enumerate(case.classes)}
+    beans = sorted(case.beans, key=lambda it: (it.scope == "instance", places.get(it.type, 0)))
+    return replace(case, given_as="classes", beans=tuple(beans))
+
+
+def _with_constructors(case: WorkflowCase) -> WorkflowCase:
+    agents = tuple(replace(it, injection="constructor") for it in case.agents)
+    classes = tuple(replace(it, injection="constructor") for it in case.classes)
+    return replace(case, agents=agents, classes=classes)
 
 
 def _plainly_spelt(phase: Phase) -> Phase:
@@ -77,6 +94,7 @@ def blame(case: WorkflowCase, difference: Difference) -> str:
         (case.overlap, "CONV-03" if is_history else "SCO-05"),
         (is_wrapped, "FLOW-10"),
         (case.is_postponed, "RES-12"),
+        (not is_history and case != _with_constructors(case), "SCO-06"),
         (case.given_as in ("twice", "module"), "DEP-10"),
         (is_inherited, "FLOW-08" if is_overridden else "FLOW-07"),
     )

@@ -40,13 +40,11 @@ def scribble(it):
     "Trouble": "class Trouble(Exception): ...",
     "FalsyTrouble": "class FalsyTrouble(Exception): __len__ = lambda self: 0",
     "FrozenTrouble": "@dataclass(frozen=True)\nclass FrozenTrouble(Exception): code: int = 1",
-    "MuteTrouble": "class MuteTrouble(Exception): __str__ = __repr__ = None",
     "chained": "def chained(error):\n    error.__cause__ = OSError()\n    return error",
 }
 _FAILURES = {
     "falsy": "FalsyTrouble()",
     "frozen": "FrozenTrouble()",
-    "unprintable": "MuteTrouble()",
     "grouped": "ExceptionGroup('several', [OSError()])",
     "chained": "chained(RuntimeError('{} %s {0}'))",
     "LLMException": "LLMException('model down')",

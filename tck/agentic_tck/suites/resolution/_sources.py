@@ -85,6 +85,8 @@ def expect_kept(kind: str, returned: str = "{}") -> None:
             def take_{0}(self, it: classes[{0}], inside: Note | None): trace()"""
     # A decision's own `Result` may enter the state too, and may be a tuple.
     values = [it for it in signals() if not isinstance(impl.Result(success=True), type(it))]
+    if (kind, returned) == ("decision", "{}"):  # that a false one proceeds is DEC-08's to say
+        values = [it for it in values if it is NotImplemented or it]
     trace = Trace()
     for at in range(len(values)):
         source += steps.format(at, kind, returned.format(f"values[{at}]"))

@@ -20,12 +20,12 @@ from agentic_tck._cases.workflows.world import BUILT_IN, ENGINE_ERRORS, World
 from agentic_tck._checking.driving import blank_module, run_in
 from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.scene import CheckFailed, current_scene
+from agentic_tck._checking.symptoms import origin_of, stray_class_of
 from agentic_tck._drivers.python.workflows.program import BINDING_NAMES, IMPORTS, render
 
 # Cheapest first. The pauses let a worker thread drop the job that it has just finished.
 _COLLECTIONS = ((0, 0), (1, 0.001), (2, 0), (2, 0.02), (2, 0.2))
 _OF_THE_BINDING = (*ENGINE_ERRORS, "DeploymentException", EVENTS, FACADE)
-_BUILT_IN = {id(cls): name for name, cls in BUILT_IN.items()}
 
 
 def observe(case: WorkflowCase) -> Observation:
@@ -56,6 +56,10 @@ def observe(case: WorkflowCase) -> Observation:
         logging.disable(level)
 
 
+def _is_stray(error: BaseException) -> bool:
+    return bool(stray_class_of(error, current_scene().implementation))
+
+
 @cache
 def _imported() -> dict[str, object]:
     modules = {import_module(module): names.split() for module, names in IMPORTS.items()}
@@ -78,7 +82,7 @@ class _Notes:
         self._known: dict[int, _Known] = {}
         self._globals: dict[str, Any] = {}
         self._declared = {"Value", *(it.name for it in (*case.classes, *case.agents))}
-        self._names: dict[int, str] = {}
+        self._names: dict[int, list[str]] = {}
 
     def read_names_from(self, names: dict[str, Any]) -> None:
         self._globals = names
@@ -105,6 +109,8 @@ class _Notes:
         known, types = self._entry(value), self._types_of(value.__class__)
         is_made_here = known.label or types[0] in self._declared
         text = "" if is_made_here else shortened(describe(value))
+        if text and isinstance(value, BaseException) and _is_stray(value):
+            text = f"{text} {origin_of(value)}".strip()
         if types[0] == "object" and hasattr(value, "query"):  # its class is left open
             types = (FACADE, *types)
         elif types[0] == "object" and isinstance(value, getattr(impl, EVENTS, ())):
@@ -149,12 +155,13 @@ class _Notes:
             return known
 
     def _types_of(self, cls: type) -> tuple[str, ...]:
-        """By identity, since classes may share a name, and an engine may derive its own."""
+        """By identity: classes may share a name, and an engine may give one class several."""
         if not self._names:  # the program has defined its classes by the time that it notes any
             found = {name: self._globals.get(name) for name in self._declared}
             found |= {name: getattr(impl, name, None) for name in _OF_THE_BINDING}
-            self._names = _BUILT_IN | {id(it): name for name, it in found.items()}
-        return tuple(self._names[id(it)] for it in cls.__mro__ if id(it) in self._names)
+            for name, it in (*found.items(), *BUILT_IN.items()):
+                self._names.setdefault(id(it), []).append(name)
+        return tuple(name for it in cls.__mro__ for name in self._names.get(id(it), ()))
 
 
 class _Meeting:
