@@ -74,8 +74,9 @@ def test_an_engine_that_fills_with_str_format_fails_on_tokens(kit, altered_engin
 
 
 def test_an_engine_that_picks_handlers_as_declared_fails_on_that(
-    kit, altered_engine, snapshot, root
+    kit, small_kit, altered_engine, snapshot, root
 ):
+    small_kit(r"EXC-\d+/(?!varied|generated)")
     altered_engine(
         "_handlers",
         "for cls in type(error).__mro__ if cls in table",
@@ -83,8 +84,9 @@ def test_an_engine_that_picks_handlers_as_declared_fails_on_that(
     )
     result = kit("--impl=mypkg", "--tck-profile=core")
     assert result.ret == 1
-    assert printed(result, "_ EXC-02/") == snapshot(name="failure")
-    assert printed(result, "_ EXC-02/").strip() in (root / "README.md").read_text("utf-8")
+    failure = printed(result, "_ EXC-02/the_mro_decides_not_the_depth")
+    assert failure == snapshot(name="failure")
+    assert failure.strip() in (root / "README.md").read_text("utf-8")
     assert printed(result, "= agentic-tck:") == snapshot(name="table")
 
 
@@ -105,6 +107,12 @@ def test_a_crash_names_the_implementations_frame_and_none_of_the_kits(kit, pytes
     pytester.makepyfile(crashing="def deploy(model):\n    raise KeyError('\\x1b[31m')")
     result = kit("--impl=crashing", "--tck-rule=RPL-06", "-x")
     assert printed(result, "_ RPL-06/") == snapshot
+
+
+def test_a_crash_in_a_workflow_names_the_implementations_frame(kit, pytester):
+    pytester.makepyfile(crashing="from agentic_ref import *\nRuntime.fire = lambda *_: {}['it']")
+    result = kit("--impl=crashing", "--tck-rule=DEC-07", "-x")
+    result.stdout.fnmatch_lines(["got       *KeyError('it') in crashing.<lambda>, line 2*"])
 
 
 def test_a_bare_facade_attaches_in_a_few_lines(kit, small_kit, pytester):

@@ -3,7 +3,6 @@
 import inspect
 import re
 import textwrap
-import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,7 +10,7 @@ from agentic_tck._catalogue import RULES, Rule
 from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.scene import CheckFailed, Failure
-from agentic_tck._checking.symptoms import PROGRAM_PREFIX
+from agentic_tck._checking.symptoms import origin_of
 
 _WIDTH = 100
 _LABEL_WIDTH = 10
@@ -20,7 +19,7 @@ _LABEL_WIDTH = 10
 def explain(check: Check, failure: Failure) -> str:
     rule, error = RULES[failure.rule], failure.error
     if not isinstance(error, CheckFailed):
-        error = CheckFailed("no exception", f"raises {describe(error)}{_origin(error)}")
+        error = CheckFailed("no exception", f"raises {describe(error)}\n{origin_of(error)}".strip())
     case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, failure))
     rows = {
         "case": shortened(case),
@@ -95,12 +94,3 @@ def _tidy(source: str) -> str:
     source = re.sub(r"^( +)trace\(\)\n(?=\1\S)", "", source, flags=re.MULTILINE)
     source = re.sub(r":\s+trace\(\)$", ": ...", source, flags=re.MULTILINE)
     return re.sub(r"\n\n+(?= )", "\n", source).strip("\n")
-
-
-def _origin(error: BaseException) -> str:
-    """The innermost frame outside the kit, by module name, since paths differ between machines."""
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        module = str(frame.f_globals.get("__name__"))
-        if not module.startswith(("agentic_tck.", PROGRAM_PREFIX, "contextlib", "asyncio.")):
-            return f"\nin {module}.{frame.f_code.co_qualname}, line {line}"
-    return ""

@@ -1,6 +1,7 @@
 """How a failure showed: as a difference, as a time-out, or as a stray exception."""
 
 import dis
+import traceback
 from contextlib import suppress
 
 DIFFERENCE = "a difference"
@@ -41,3 +42,12 @@ def _module_that_meant_to_raise(error: BaseException) -> str:
         place = place.tb_next
     is_meant = dis.opname[place.tb_frame.f_code.co_code[place.tb_lasti]] == "RAISE_VARARGS"
     return str(place.tb_frame.f_globals.get("__name__")) if is_meant else ""
+
+
+def origin_of(error: BaseException) -> str:
+    """The innermost frame outside the kit, by module name, since paths differ between machines."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        module = str(frame.f_globals.get("__name__"))
+        if not module.startswith(("agentic_tck.", PROGRAM_PREFIX, "contextlib", "asyncio.")):
+            return f"in {module}.{frame.f_code.co_qualname}, line {line}"
+    return ""

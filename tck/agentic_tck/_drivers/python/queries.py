@@ -9,7 +9,7 @@ from agentic_tck._cases.queries.values import value_of
 from agentic_tck._checking.driving import blank_module, run_in
 from agentic_tck._checking.expectations import describe
 from agentic_tck._checking.scene import current_scene
-from agentic_tck._checking.symptoms import stray_class_of
+from agentic_tck._checking.symptoms import origin_of, stray_class_of
 from agentic_tck._drivers.python.query_program import Program, numbered
 
 
@@ -77,6 +77,7 @@ class _Notes:
             for it in errors
         ]
         chain[0]["stray"] = stray_class_of(first, current_scene().implementation)
+        chain[0]["origin"] = origin_of(first)
         return chain
 
 
