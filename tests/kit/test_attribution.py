@@ -130,9 +130,14 @@ def test_a_new_failure_is_found_beside_a_known_one_and_named_first(kit, pytester
     )
     pytester.makefile(".toml", known='[known-failures]\nRES-04 = "not yet"')
     options = ["--tck-known-failures=known.toml", "--tck-rule=RES-08", "-k", "generated", "-vv"]
-    result = kit("--impl=both:engine", *options)
+    # Few of this check's agents stop before the known failure shows.
+    result = kit("--impl=both:engine", "--tck-examples=200", *options)
     result.stdout.fnmatch_lines(["also      RES-04 (known failure: not yet)", "FAILED * - DEC-0*"])
     result.stdout.no_fnmatch_line("*RES-04 (MUST)*")
+
+
+def test_shrinking_does_not_lose_the_rule_to_charge():
+    assert failed(FAULTY["StopRunsOutcome"](), "RES-08/gen") == {"DEC-02"}
 
 
 @pytest.mark.sweep
@@ -167,9 +172,8 @@ def test_the_first_check_of_a_facade_is_short():
 
 def test_a_failure_of_unwrap_can_be_pasted(capsys):
     lacking = SimpleNamespace(llm=None, close=lambda: None)
-    found = findings(
-        SimpleNamespace(deploy=lambda model: lacking), "RPL-07/un", target="agentic_ref"
-    )
+    cases = [it.id for it in CHECKS if it.id.startswith("RPL-07/un") and it.cases]
+    found = findings(SimpleNamespace(deploy=lambda model: lacking), *cases, target="agentic_ref")
     assert found
     for it in found:
         source = textwrap.dedent("\n".join(it.message.split("\n\n")[1:-1]))

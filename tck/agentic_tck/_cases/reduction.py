@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from agentic_tck._cases.family import Difference, Undecided
@@ -18,13 +18,19 @@ class Reduction:
     run: Callable[[Trial], Difference | None]
     trial: Trial
     difference: Difference
+    _may_charge: Callable[[str], bool] = field(
+        default_factory=lambda: lambda rule: True, init=False
+    )
 
     @property
     def rule(self) -> str:
-        assumed: tuple[str, ...] = self.trial.case.assumes
+        return self._rule_of(self.trial, self.difference)
+
+    def _rule_of(self, trial: Trial, difference: Difference) -> str:
+        assumed: tuple[str, ...] = trial.case.assumes
         if assumed:
-            return self.difference.rule if self.difference.rule in assumed else assumed[-1]
-        return self.sampler.family.blame(self.trial.case, self.difference)
+            return difference.rule if difference.rule in assumed else assumed[-1]
+        return self.sampler.family.blame(trial.case, difference)
 
     def drop_what_is_not_needed(self) -> None:
         """The variations, then whole features. A few runs, after which the rule is known."""
@@ -37,7 +43,9 @@ class Reduction:
         self._least_size()
         self._descend(self.sampler.family.plainer, MOST_RUNS)
 
-    def shrink(self) -> None:
+    def shrink(self, may_charge: Callable[[str], bool]) -> None:
+        """Once it has a rule that may be charged, it does not trade that for one that may not."""
+        self._may_charge = may_charge
         is_large = any(step.size > 20 for step in self.trial.steps)
         most = min(MOST_RUNS, _MOST_RUNS_WITH_SIZE) if is_large else MOST_RUNS
         self._descend(self.sampler.family.simpler, most)
@@ -82,7 +90,10 @@ class Reduction:
     def _adopts(self, make: Callable[[], Trial]) -> bool:
         with suppress(Undecided):
             trial = make()
-            if difference := self.run(trial):
+            if (difference := self.run(trial)) and (
+                self._may_charge(self._rule_of(trial, difference))
+                or not self._may_charge(self.rule)
+            ):
                 self.trial, self.difference = trial, difference
                 return True
         return False

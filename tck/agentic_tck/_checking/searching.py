@@ -64,11 +64,12 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
         is_found = _has(scene, rule)
         return is_found or not is_asked_for or bool(settings.known_reason(rule, scene.check_id))
 
-    def charged() -> str:
+    def can_be_found(rule: str) -> bool:
         # A selection finds a failure again by the rules of the trial as it was first made.
-        rule = reduction.rule
-        can_be_found = rule in trial.expectation.rules and SUITE_OF[rule] in settings.suites
-        return rule if can_be_found else scene.rule
+        return rule in trial.expectation.rules and SUITE_OF[rule] in settings.suites
+
+    def charged() -> str:
+        return reduction.rule if can_be_found(reduction.rule) else scene.rule
 
     sampler = sampler_for(family_named(trial.case.family))
     reduction = Reduction(sampler, lambda smaller: _run(scene, smaller), trial, difference)
@@ -76,7 +77,7 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
     try:
         reduction.drop_what_is_not_needed()
         if not (settings.known_reason(charged(), scene.check_id) or _has(scene, charged())):
-            reduction.shrink()
+            reduction.shrink(can_be_found)
     except _Enough:
         is_slow = True
     rule = charged()

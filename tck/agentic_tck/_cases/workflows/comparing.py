@@ -118,7 +118,7 @@ class _Comparison:
 
     def _of_record(self, record: Record, queue: Queue, start: int) -> Difference | None:
         place, noted = queue[0] if queue else (0, Noted("nothing more"))
-        maker = noted.by.types[0] if noted.by and noted.by.types else ""
+        maker = _agent_of(noted)
         if noted.name != record.name:
             fault = self._rule_for_other(record, queue), ""
         elif maker != record.by.partition(".")[0]:
@@ -158,7 +158,8 @@ class _Comparison:
         names = names[
             : min((names.index(it) for it in ("returned", "raised") if it in names), default=0)
         ]
-        if record.name in names and record.by:  # not skipped, but out of turn
+        is_same_agent = _agent_of(other) == record.by.partition(".")[0]
+        if record.name in names and record.by and is_same_agent:  # not skipped, but out of turn
             ordering = sorted(self._expectation.rules & {"FLOW-03", "FLOW-04", "FLOW-05"})
             return ordering[-1] if ordering and not record.rule.startswith("EVT") else record.rule
         return record.rule
@@ -190,8 +191,12 @@ class _Comparison:
         return None
 
 
+def _agent_of(noted: Noted) -> str:
+    return noted.by.types[0] if noted.by and noted.by.types else ""
+
+
 def _maker(noted: Noted, makers: dict[str, Queue]) -> str | None:
-    agent = noted.by.types[0] if noted.by and noted.by.types else ""
+    agent = _agent_of(noted)
     return next((it for it in (f"{agent}.{noted.name}", agent) if it in makers), None)
 
 
