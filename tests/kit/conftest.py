@@ -22,7 +22,7 @@ from agentic_ref import LargeLanguageModel, LLMException
 {textwrap.dedent(top)}
 class Facade(LargeLanguageModel):
     def query(self, prompt, *parameters, **options):
-        only_rpl_06 = options == {{"result_type": None}} and prompt.startswith("How many")
+        only_rpl_06 = options == {{"result_type": None}}
         if {when}:
             {statement}
         return super().query(prompt, *parameters, **options)

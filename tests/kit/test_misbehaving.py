@@ -76,7 +76,7 @@ def test_a_hang_in_a_generated_case_shows_that_case_unshrunk(facade, judge, gene
     run = judge("--tck-timeout=2", "-k", "generated_prompts", "-s")
     assert_not_green(run, "not-conformant")
     assert run.result.stdout.str().count("hung\n") == 1
-    run.result.stdout.fnmatch_lines(["    llm.query(*", "got       still running"])
+    run.result.stdout.fnmatch_lines(["    *runtime.llm.query(*", "got       still running"])
 
 
 def test_a_thread_left_running_does_not_block_the_exit(facade, judge):

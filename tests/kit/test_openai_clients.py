@@ -65,6 +65,7 @@ def test_the_sdk_fails_exactly_these_checks(sdk):
         "OAI-04/cut_off_reply_raises[aquery,all]",
         "OAI-07/permanent_failure_is_not_retried[query,quota-429]",
         "OAI-07/permanent_failure_is_not_retried[aquery,all]",
+        "OAI-07/permanent_failure_of_a_retry_ends_the_query",
         "OAI-08/text_holds_the_providers_message[query,http-200-error-body]",
         "OAI-08/text_holds_the_providers_message[aquery,all]",
         "OAI-08/each_model_hides_its_own_key",

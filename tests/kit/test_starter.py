@@ -41,20 +41,23 @@ def test_the_starter_keeps_no_rule(kit, pytester):
 @pytest.mark.parametrize("profile", ["facade", "core"])
 def test_the_adapter_lists_just_the_names_that_the_checks_use(kit, pytester, profile):
     write_starter(pytester.path, profile)
+    # The kit also looks whether an error is one of the binding's, which needs none of them.
     pytester.makepyfile(
-        spy="""
+        spy=f"""
         import agentic_ref
 
         def __getattr__(name):
+            if name not in {names_asked_for(pytester.path)}:
+                raise AttributeError(name)
             globals()[name] = getattr(agentic_ref, name)
             with open("used", "a") as used:
                 print(name, file=used)
             return globals()[name]
         """
     )
-    assert kit("--impl=spy", f"--tck-profile={profile}", "-q", "--tck-examples=10").ret == 0
-    used = {name for name in (pytester.path / "used").read_text().split() if name[0] != "_"}
-    assert used == names_asked_for(pytester.path)
+    options = [f"--tck-profile={profile}", "--tck-strict", "--tck-examples=10", "-q"]
+    assert kit("--impl=spy", *options).ret == 0
+    assert set((pytester.path / "used").read_text().split()) == names_asked_for(pytester.path)
 
 
 def test_the_full_adapter_lists_every_name_of_the_rules(root, tmp_path):
