@@ -121,5 +121,6 @@ def unwrap_goes_by_isinstance_alone() -> None:
             for cls in (Model, Named):
                 show(f"llm.unwrap({cls.__name__})  # the model is {describe(model)}")
                 expect_same(runtime.llm.unwrap(cls), model)
+            show(f"llm.unwrap(str)  # the model is {describe(model)}")
             with raises(ValueError):
                 runtime.llm.unwrap(str)
