@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import islice
 from math import ceil
 from random import Random
 from typing import Any, TypeVar
 
-from agentic_tck._cases.family import Case, family_named
+from agentic_tck._cases.family import Case, Undecided, family_named
 from agentic_tck._cases.trials import Trial
 from agentic_tck._checking.registry import Check, add, combinations
 from agentic_tck._checking.scene import Settings, current_scene
@@ -16,6 +17,7 @@ from agentic_tck._checking.searching import expect_agreement, sampler_for, searc
 Cases = Case | Sequence[Case]
 Maker = TypeVar("Maker", bound=Callable[..., Cases])
 
+_MOST_TRIES = 20
 _stored: dict[str, list[Check]] = defaultdict(list)
 
 
@@ -63,8 +65,8 @@ def generated(
             scene = current_scene()
             for number in range(ceil(share * scene.settings.examples)):
                 random = Random(f"{scene.settings.seed} {scene.check_id} {number}")
-                base = make(random)
-                yield sampler_for(family_named(base.family)).of_generated(base, random)
+                tries = (_trial_of(make(random), random) for _ in range(_MOST_TRIES))
+                yield from islice(filter(None, tries), 1)
 
         add(
             Check(f"{rule}/{make.__name__}", rule, lambda: search(trials()), {}, None, is_wide=True)
@@ -72,6 +74,14 @@ def generated(
         return make
 
     return register
+
+
+def _trial_of(base: Case, random: Random) -> Trial | None:
+    """None where the case leans on a rule that does not apply."""
+    try:
+        return sampler_for(family_named(base.family)).of_generated(base, random)
+    except Undecided:
+        return None
 
 
 def _varied(rule: str) -> None:

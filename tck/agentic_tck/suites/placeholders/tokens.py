@@ -31,12 +31,12 @@ def prompt_is_sent_unchanged(prompt: object) -> QueryCase:
 
 @case("PH-01")
 def prompt_that_looks_like_a_signal_is_text() -> Cases:
-    return in_batches((ask(it) for it in SIGNALS if "{" not in it), 12)
+    return in_batches((ask(it) for it in SIGNALS if not {*"{}"} & {*it}), 12)
 
 
 @case("PH-03")
 def json_that_looks_like_a_signal_is_text() -> Cases:
-    return in_batches((ask(it) for it in SIGNALS if "{" in it), 12)
+    return in_batches((ask(it) for it in SIGNALS if {*"{}"} & {*it}), 12)
 
 
 @case("PH-01", needs="conversation")
