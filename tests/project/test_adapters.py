@@ -6,6 +6,7 @@ import runpy
 import threading
 import tomllib
 from dataclasses import dataclass
+from datetime import date
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,7 +17,7 @@ import pytest
 from langchain_core.exceptions import LangChainException, OutputParserException
 from langchain_core.output_parsers import PydanticOutputParser
 from langchain_core.prompts import PromptTemplate
-from pydantic import RootModel
+from pydantic import BaseModel, RootModel
 
 EXAMPLES = Path(__file__).parents[2] / "examples/adapters"
 sw = SimpleNamespace(**runpy.run_path(str(EXAMPLES / "stepwise.py")))
@@ -78,6 +79,16 @@ def test_langchain_does_not_count_values():
 def test_langchain_raises_type_error_for_a_template_that_is_not_text():
     with pytest.raises(TypeError):
         fill(6)
+
+
+@confirms("langchain_facade", "RPL-02")
+def test_langchain_refuses_the_json_of_a_strict_model():
+    class Visit(BaseModel, strict=True):
+        day: date
+
+    assert Visit.model_validate_json('{"day": "2031-02-03"}').day == date(2031, 2, 3)
+    with pytest.raises(OutputParserException):
+        parse('{"day": "2031-02-03"}', Visit)
 
 
 @confirms("langchain_facade", "RPL-04")
@@ -204,6 +215,11 @@ def received(kind, made=None, gate_says=True):
 @confirms("stepwise_adapter", "PH-14")
 def test_stepwise_writes_nan():
     assert sw.Chat(lambda messages: messages[0]["content"]).ask("{}", math.nan) == "NaN"
+
+
+@confirms("stepwise_adapter", "RPL-04")
+def test_stepwise_reads_nan():
+    assert math.isnan(sw.Chat(lambda messages: "NaN").ask("Count.", into=float))
 
 
 @confirms("stepwise_adapter", "RPL-09 RPL-10")
