@@ -30,10 +30,10 @@ def compare(expectation: QueryExpectation, observation: Seen) -> Difference | No
         return None
     turn = turns[min(len(seen), len(turns) - 1)]
     rule = "CONV-01" if any(it.workflow is not None for it in turns) else turn.rule
-    if not stopped:
-        return Difference(rule, str(len(turns)), str(len(seen)), "the queries that were made")
-    about = f"what follows query {len(seen)}" if seen else ""
-    return Difference(rule, "no exception", _ending({"raised": stopped}), about, _stray(stopped))
+    if stopped and not seen:
+        return Difference(rule, "no exception", _ending({"raised": stopped}), "", _stray(stopped))
+    got = f"{len(seen)}, then {_ending({'raised': stopped})}" if stopped else str(len(seen))
+    return Difference(rule, str(len(turns)), got, "the queries that were made", _stray(stopped))
 
 
 _Found = tuple[str, str, str, str]
