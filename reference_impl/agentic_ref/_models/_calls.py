@@ -112,7 +112,8 @@ def _document(response: Response) -> Json:
 def _can_pass(response: Response, document: Json | None) -> bool:
     paths = (("type",), ("code",), ("details", "error_code"))
     labels = {dig(document, str, "error", *path) for path in paths}
-    if labels & _OUT_OF_CREDIT or response.status in _NEVER_RETRIED:
+    is_out_of_credit = labels & _OUT_OF_CREDIT and response.status < 500  # OAI-06
+    if is_out_of_credit or response.status in _NEVER_RETRIED:
         return False
     if (advice := response.headers.get("x-should-retry")) in ("true", "false"):
         return bool(advice == "true")

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-from agentic_tck._checking.expectations import fail
+from agentic_tck._checking.expectations import expect, fail
 from agentic_tck._checking.models import Message, RecordingModel, Request
 
 
@@ -51,6 +52,14 @@ def expect_no_mention(request: Request, *words: str) -> None:
     for word in words:
         if word in text:
             fail(f"no mention of {word!r}", _transcript(request), "the request")
+
+
+def expect_exchanges(request: Request, *prompts: str) -> None:
+    """Each once, with its reply straight after it. What a failure leaves is for CONV-08."""
+    spoken = [it for it in request if it.role != "system"]
+    for prompt in prompts:
+        after = [b for a, b in pairwise(spoken) if a.content.startswith(prompt)]
+        expect([tuple(it) for it in after], [("assistant", f"re: {prompt}")], f"after {prompt!r}")
 
 
 def _fits(got: Message, wanted: Message) -> bool:

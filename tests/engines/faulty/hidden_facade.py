@@ -338,7 +338,7 @@ class NullItemsAreDropped(Engine):
         raised(impl.LLMException, read, impl, "[1, null, 3]", list[int])
 
 
-@fault("RPL-05", ExceptionGroup)
+@fault("RPL-05")
 class OnlyFirstClassOfGroupIsWrapped(Engine):
     """A group from the model has its first class of error wrapped, and the others escape."""
 
@@ -355,7 +355,7 @@ class OnlyFirstClassOfGroupIsWrapped(Engine):
         raised(impl.LLMException, read, impl, group, str)
 
 
-@fault("RPL-07", ValueError)
+@fault("RPL-07")
 class UnwrapWalksTheMro(Engine):
     """`unwrap` looks in the model's MRO, so it misses an ABC that the model is registered with."""
 

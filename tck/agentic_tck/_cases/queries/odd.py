@@ -89,6 +89,11 @@ MODEL_TRAITS: tuple[Trait, ...] = ("frozen", "falsy", "wordy", "equal", "clutter
 
 MISFITS: tuple[object, ...] = ("several", ["several", "more"], {"several": ["more"]})
 """No lenient conversion makes a number, a bool or an enum member of these."""
+AMONG_OTHERS = (
+    *((it, "[]") for it in ("[%s, sound]", "[sound, %s, sound]", "[sound, %s]")),
+    *((it, "{}") for it in ('{"a": %s, "b": sound}', '{"a": sound, "b": %s}')),
+)
+"""A reply with neighbours, and the end of its type. An engine may drop it, or judge by them."""
 
 
 def odd_record(name: str, type: str, random: Random) -> Type:

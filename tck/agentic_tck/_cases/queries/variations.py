@@ -60,9 +60,21 @@ def of_case(kind: Kind, wording: str) -> Callable[[Callable[[Edit], QueryCase]],
     return register
 
 
+def _in_workflows(case: QueryCase, *then: Query) -> QueryCase:
+    require(not case.has_workflow, "it has one")
+    sessions = (replace(it, queries=it.queries + then, is_workflow=True) for it in case.sessions)
+    return replace(case, sessions=tuple(sessions))
+
+
 def of_queries(kind: Kind, wording: str, most: int = 2) -> Callable[[Change], Change]:
     def register(change: Change) -> Change:
+        def inside(edit: Edit) -> QueryCase:
+            edit.case = _in_workflows(edit.case)
+            return edit.with_queries(change, most)
+
         of_case(kind, wording)(lambda edit: edit.with_queries(change, most))
+        if kind in ("namesakes", "the second time"):  # what is remembered may be a workflow's
+            of_case(kind, f"{wording}, in one workflow")(inside)
         return change
 
     return register
@@ -166,6 +178,15 @@ def _(query: Query, edit: Edit) -> Queries:
     before, after, kind = edit.random.choice(
         [("", "", ""), ("[", "]", "[]"), (f"{{{key}:", "}", "{}")]
     )
+    yield with_json_inside(query, before, after, query.result + kind)
+
+
+@of_queries("odd objects", "with a result among others that are sound", most=9)
+def _(query: Query, edit: Edit) -> Queries:
+    require(query.is_read, "it is not typed")
+    sound = json.dumps(odd.plain_data(query.result, edit.types))
+    shape, kind = edit.random.choice(odd.AMONG_OTHERS)
+    before, after = (it.replace("sound", sound) for it in shape.split("%s"))
     yield with_json_inside(query, before, after, query.result + kind)
 
 
@@ -313,12 +334,7 @@ def _(edit: Edit) -> QueryCase:
 
 @of_case("spelling", "inside a workflow")
 def _(edit: Edit) -> QueryCase:
-    require(not edit.case.has_workflow, "it has one")
-    then = (ask("Why?", reply="Because."),)
-    sessions = (
-        replace(it, queries=it.queries + then, is_workflow=True) for it in edit.case.sessions
-    )
-    edit.case = replace(edit.case, sessions=tuple(sessions))
+    edit.case = _in_workflows(edit.case, ask("Why?", reply="Because."))
     return _spread(edit)
 
 

@@ -40,12 +40,19 @@ def scribble(it):
     "Trouble": "class Trouble(Exception): ...",
     "FalsyTrouble": "class FalsyTrouble(Exception): __len__ = lambda self: 0",
     "FrozenTrouble": "@dataclass(frozen=True)\nclass FrozenTrouble(Exception): code: int = 1",
+    "MuteTrouble": "class MuteTrouble(Exception): __str__ = __repr__ = lambda self: 1 / 0",
+    "CodedTrouble": "class CodedTrouble(Exception): __init__ = lambda self, *, code: None",
+    "EqualTrouble": "class EqualTrouble(Exception): __eq__ = lambda self, other: True",
     "chained": "def chained(error):\n    error.__cause__ = OSError()\n    return error",
 }
 _FAILURES = {
     "falsy": "FalsyTrouble()",
     "frozen": "FrozenTrouble()",
     "grouped": "ExceptionGroup('several', [OSError()])",
+    "mixed": "ExceptionGroup('all', [OSError(), ExceptionGroup('one', [ValueError()]), Trouble()])",
+    "unprintable": "MuteTrouble()",
+    "demanding": "CodedTrouble(code=1)",
+    "equal": "EqualTrouble()",
     "chained": "chained(RuntimeError('{} %s {0}'))",
     "LLMException": "LLMException('model down')",
 }

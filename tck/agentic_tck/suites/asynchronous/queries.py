@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import Any, get_args
 
 from agentic_tck._cases import sizes
 from agentic_tck._cases.queries.form import Facade, Failure, Query, QueryCase, Session, Value
@@ -23,9 +23,9 @@ from agentic_tck._cases.queries.samples import (
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS
 from agentic_tck._cases.queries.values import member, record
 from agentic_tck._checking.cases import Cases, case
-from agentic_tck._checking.echoing import EchoingModel, expect_no_mention
-from agentic_tck._checking.samples import Ping
-from agentic_tck._checking.toolkit import check, expect
+from agentic_tck._checking.echoing import EchoingModel, expect_exchanges, expect_no_mention
+from agentic_tck._checking.samples import Ping, Trouble
+from agentic_tck._checking.toolkit import check, expect, impl
 from agentic_tck.suites._errands import Errand, errands
 
 TYPED_OR_NOT = {"untyped": "", "typed": "integer"}
@@ -144,8 +144,7 @@ def unreadable_reply_raises_llm_exception() -> QueryCase:
 
 @case("ASY-02", result=TYPED_OR_NOT)
 def model_failure_surfaces_as_llm_exception(result: str) -> QueryCase:
-    failures: list[Failure | None] = [None, "Trouble", "ValueError", "AttributeError"]
-    failures += "TimeoutError", "NotImplementedError"
+    failures = None, *get_args(Failure)
     return outside(*(aask("How many?", result=result, failure=it) for it in failures))
 
 
@@ -195,9 +194,16 @@ async def there_is_no_history_outside_a_workflow() -> None:
     """In one task, where a case gives each session a loop of its own."""
 
     async def meanwhile(errand: Errand) -> None:
-        kept.append(errand.llm)
+        kept.extend([errand.llm, asyncio.create_task(outlive())])
 
-    model, kept = EchoingModel(), list[Any]()
+    async def outlive() -> None:
+        """It has the context of the workflow, so its queries may raise like a kept facade's."""
+        await ended.wait()
+        for prompt in ("vole", "shrew"):
+            with suppress(Exception):
+                await run.runtime.llm.aquery(prompt)
+
+    model, kept, ended = EchoingModel(), list[Any](), asyncio.Event()
     with errands(meanwhile, model=model) as run:
         await run.runtime.llm.aquery("heron")
         await run.runtime.afire(Ping("otter"))
@@ -208,8 +214,51 @@ async def there_is_no_history_outside_a_workflow() -> None:
         model.requests.clear()
         with suppress(Exception):  # CONV-06 lets it raise
             await kept[0].aquery("plover")
+        ended.set()
+        await kept[1]
     for request in model.requests:
-        expect_no_mention(request, "otter")
+        expect_no_mention(request, "otter", "re: vole")
+
+
+class SlowModel(EchoingModel):
+    """It holds the query about the sloth. The wait runs out only if the others must wait too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entered, self.release = asyncio.Event(), asyncio.Event()
+
+    async def acomplete(self, messages: Any, *, schema: object = None) -> str:
+        prompt = next(it["content"] for it in reversed(messages) if it["role"] == "user")
+        if prompt.startswith("sloth") and not self.entered.is_set():
+            self.entered.set()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.release.wait(), 0.1)
+        if "failed" in prompt:
+            raise Trouble
+        return "Several." if "unreadable" in prompt else await super().acomplete(messages)
+
+
+@check("ASY-02", slow=["answered", "failed", "unreadable", "cancelled"])
+async def query_that_overtakes_another_loses_nothing(slow: str) -> None:
+    async def ask(llm: Any, prompt: str) -> None:
+        with suppress(impl.LLMException):
+            await llm.aquery(prompt, **{"result_type": int} if "unreadable" in prompt else {})
+
+    async def meanwhile(errand: Errand) -> None:
+        sloth = asyncio.create_task(ask(errand.llm, prompts[0]))
+        sloth.add_done_callback(lambda _: model.entered.set())
+        await model.entered.wait()
+        await ask(errand.llm, prompts[1])
+        (sloth.cancel if slow == "cancelled" else model.release.set)()
+        with suppress(asyncio.CancelledError):
+            await sloth
+
+    for quick in ("answered", *["failed", "unreadable"] * (slow == "answered")):
+        model, prompts = SlowModel(), (f"sloth {slow}", f"swift {quick}")
+        with errands(meanwhile, model=model) as run:
+            await run.runtime.afire(Ping("heron"))
+        answered = (it for it in prompts if "answered" in it)
+        expect_exchanges(model.request_for("heron two"), "heron one", *answered)
 
 
 @check("ASY-02")

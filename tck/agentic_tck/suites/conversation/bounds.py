@@ -87,6 +87,24 @@ def shared_facade_carries_nothing_over(way: Effect) -> Cases:
     ]
 
 
+def history_is_apart_from_a_nested_one() -> Cases:
+    """The outer one goes on (CONV-01), the inner starts empty (CONV-02), none mixes (CONV-03)."""
+    fires = Effect("fire", "Pong", catches=True, catches_interruptions=True)
+    return [
+        workflow(
+            trigger(way, fires, way),
+            outcome(fires, way),
+            agent(trigger(way, name="enter"), decision(way, ending), name="Inner", event="Pong"),
+        )
+        for way in (ASK, Effect("query", via="runtime"))
+        for ending in ENDINGS.values()
+    ]
+
+
+for rule in ("CONV-01", "CONV-02", "CONV-03"):
+    case(rule, needs="events")(history_is_apart_from_a_nested_one)
+
+
 @case("CONV-02")
 def query_from_outside_is_not_a_beginning() -> Cases:
     before, inside = ask("Count the otters.", mark="otter"), ask("Name a bird.")

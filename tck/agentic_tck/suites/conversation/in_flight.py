@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count, pairwise
+from itertools import count
 from threading import Event
 from typing import Any
 
-from agentic_tck._checking.echoing import EchoingModel, echo, expect_no_mention
+from agentic_tck._checking.echoing import EchoingModel, echo, expect_exchanges, expect_no_mention
 from agentic_tck._checking.samples import Ping, Trouble
 from agentic_tck._checking.threads import wait_for
 from agentic_tck._checking.toolkit import (
@@ -74,14 +74,6 @@ def running(body: Callable[[str, Any], object], model: object) -> Iterator[Any]:
 
     with deployed(Sample, model=model) as runtime:
         yield runtime
-
-
-def expect_exchanges(request: Request, *prompts: str) -> None:
-    """Each once, with its reply straight after it. What a failure leaves is for CONV-08."""
-    spoken = [it for it in request if it.role != "system"]
-    for prompt in prompts:
-        after = [b for a, b in pairwise(spoken) if a.content.startswith(prompt)]
-        expect([tuple(it) for it in after], [("assistant", f"re: {prompt}")], f"after {prompt!r}")
 
 
 def request_after_overtaking(slow: str, quick: str) -> Request:

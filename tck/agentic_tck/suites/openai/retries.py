@@ -54,6 +54,7 @@ CLOCK_SLACK = 0.03
 HTTP_DATES: tuple[Callable[[int], str], ...] = (
     partial(formatdate, usegmt=True),
     lambda moment: time.asctime(time.gmtime(moment)),  # an older form, which HTTP still has
+    lambda moment: time.strftime("%A, %d-%b-%y %H:%M:%S GMT", time.gmtime(moment)),  # and another
 )
 
 
@@ -149,8 +150,11 @@ def is_retried(via: str, answer: Answer, statuses: Iterable[int]) -> None:
 
 def is_retried_whatever_the_body(via: str) -> None:
     bodies = "", "[]", '{"error": "Busy"}', '{"error": null}', error(429, "Over quota").body
+    # Only the error's type, and only with 429, says that the quota is used up.
+    misleading = error(429, "Not insufficient_quota").body, error(400, code=400).body
+    quota = 503, error(503, type="insufficient_quota").body
     with connected(via, max_retries=1) as client:
-        for status, body in while_quick(product((429, 503), bodies)):
+        for status, body in while_quick([*product((429, 503), bodies + misleading), quota]):
             retried(client, Answer(status, body, retry_after=AT_ONCE))
 
 
@@ -253,7 +257,7 @@ def temporary_failures_are_retried() -> None:
         *(
             partial(waits_for_a_date, via, *it)
             for via in ways()
-            for it in zip((429, 503), HTTP_DATES, strict=True)
+            for it in zip((429, 503, 500), HTTP_DATES, strict=True)
         ),
         waits_as_the_latest_answer_asks,
         long_wait_is_not_cut_short,

@@ -38,7 +38,8 @@ def prompt_and_context_keep_their_characters() -> Cases:
 
 @case("PH-05")
 def each_query_has_its_own_context() -> QueryCase:
-    return outside(ask("Rate this.", "plum"), ask("Rate this.", "fig"))
+    baskets = (named("basket", [it]) for it in ("pear", "lime"))
+    return outside(*(ask("Rate this.", it) for it in ("plum", "fig", *baskets)))
 
 
 @case(

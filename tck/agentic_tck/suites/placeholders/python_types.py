@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
+from itertools import product
 from uuid import UUID
 
 from agentic_tck._cases.queries.comparing import transcript
@@ -54,7 +55,12 @@ RICH: dict[str, object] = {
     "Tidy.model_construct(count=60)": {"count": 60},
     "Quiet().model_copy(update={'tags': ['a']})": {"tags": ["a"]},
 }
-FORMLESS = "Void.THING", "frozenset({object()})", "[*range(998), object()]", "Pair(object())"
+FORMLESS = (
+    *("Void.THING", "frozenset({object()})", "[*range(998), object()]", "Pair(object())"),
+    # Code is no data, though it has attributes, a name or fields, or would give data if called.
+    *("(lambda: 6)", "Worked().warmed", "len", "Row", "Sheet", "Mood", "typing"),
+)
+PLACES = "%s", "{'a': [1, %s]}", "Box(%s)", "Sheet(item=%s)"
 
 
 def expect_written(request: Request, expected: object) -> None:
@@ -100,13 +106,13 @@ def every_type_serves_as_context() -> None:
 
 @check("PH-10")
 def object_with_no_json_form_is_found_anywhere() -> None:
-    with bench_for(*FORMLESS) as bench:
+    with bench_for(*FORMLESS, *PLACES) as bench:
         bench.query("'Check {} now.', Pair(1)")
         with raises(ValueError):
             bench.query("UserString('Check this.')")
-        for code in FORMLESS:
+        for code, place, prompt in product(FORMLESS, PLACES, ("Check {} now.", "Check this.")):
             with raises(ValueError):
-                bench.query(f"'Check {{}} now.', {code}")
+                bench.query(f"{prompt!r}, {place % code}")
 
 
 @check("PH-08")

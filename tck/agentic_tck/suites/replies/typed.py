@@ -11,6 +11,7 @@ from agentic_tck._cases.queries.samples import (
     CRATE,
     NULL,
     PALLET,
+    TYPES,
     ask,
     declare,
     default,
@@ -36,11 +37,15 @@ declare("Shelf", default("crate", "Crate", record(CRATE, count=0)), *CRATE.field
 
 
 def at_each_depth(**replies: Iterable[str]) -> Cases:
-    """The replies for each type: alone, in a list and in a dict."""
-    shapes = ("{}", ""), ("[{}]", "[]"), ('{{"a": {}}}', "{}")
-    pairs = ((it, type) for type in replies for it in replies[type])
-    queries = (reading(shape.format(it), type + end) for it, type in pairs for shape, end in shapes)
-    return in_batches(queries, 15)
+    """The replies for each type: alone, in a list and in a dict, and there among sound ones."""
+    shapes = ("%s", ""), ("[%s]", "[]"), ('{"a": %s}', "{}"), *odd.AMONG_OTHERS
+    queries = (
+        reading(shape.replace("sound", json.dumps(odd.plain_data(type, TYPES))) % it, type + end)
+        for type in replies
+        for it in replies[type]
+        for shape, end in shapes
+    )
+    return in_batches(queries, 3 * len(shapes))
 
 
 @case("RPL-02")
@@ -177,7 +182,8 @@ def misfit_gets_no_default_and_no_null(style: str) -> Cases:
     cases = []
     for type, value in types.items():
         spare = Type("Spare", (default("a", type, value),), cast(Any, style))
-        misfits = ['"several"', '[1, "several", 2]', *["null"] * (value is not None)]
+        misfits = ['"several"', '[1, "several", 2]', "[1, null, 2]", '{"a": 1, "b": null}']
+        misfits += ["null"] * (value is not None)
         replies = "{}", *(f'{{"a": {it}}}' for it in misfits)
         cases.append(outside(*(reading(it, "Spare") for it in replies), types={"Spare": spare}))
     return cases
