@@ -3,7 +3,16 @@
 from typing import Annotated, Any, Literal
 
 from agentic_tck._checking.samples import Note
-from agentic_tck._checking.toolkit import Trace, check, describe, fire, impl, program, raises
+from agentic_tck._checking.toolkit import (
+    Trace,
+    check,
+    describe,
+    expect,
+    fire,
+    impl,
+    program,
+    raises,
+)
 from agentic_tck.suites._planned import PHASES, planned
 from agentic_tck.suites._signals import signals
 from agentic_tck.suites._ties import ran_in_a_tie
@@ -50,8 +59,24 @@ def every_object_proceeds() -> None:
 
 @check("DEC-09")
 def a_stop_skips_steps_of_the_same_order() -> None:
+    source = """
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): ...
+            @impl.action(order=1)
+            def before(self): ran.append("action")
+            @impl.decision(order=1)
+            def decide(self): ran.append("decision"); return {}
+            @impl.action(order=1)
+            def after(self): ran.append("action")
+    """
     for stop in "False", "None", "impl.Result(success=False)":
         ran_in_a_tie("decision", f"return {stop}").expect("step")
+        ran: list[str] = []
+        with program(source.format(stop), ran=ran) as module:
+            fire(module.Sample)
+        expect(ran[-1:], ["decision"], "the step that ran last")
 
 
 @check("DEC-10")

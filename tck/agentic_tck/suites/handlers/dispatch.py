@@ -7,6 +7,7 @@ from agentic_tck._cases.workflows.form import (
     Bean,
     Class,
     Effect,
+    Event,
     Kind,
     Object,
     Parameter,
@@ -172,6 +173,25 @@ def with_no_failure_no_handler_runs() -> WorkflowCase:
 def the_nearest_handler_runs_after_a_wider_one_has() -> list[WorkflowCase]:
     handlers, wider = _handlers("KeyError", "Exception"), ("IndexError", "LookupError", "Exception")
     return [reaching(action(raising(it)), outcome(raising("KeyError")), *handlers) for it in wider]
+
+
+@case("EXC-02")
+def no_related_failure_sways_the_choice() -> Cases:
+    deepest, both = Class("Deepest", ("DeepTrouble",)), Class("Both", ("OtherTrouble", "Deepest"))
+    pairs = permutations(["Trouble", "DeepTrouble", "Deepest", "Both", "Exception"], 2)
+    handlers = _handlers("Exception", "DeepTrouble", "OtherTrouble")
+    return [reaching(*_failures(*it, it[0]), *handlers, deepest, both) for it in pairs]
+
+
+@case("EXC-01")
+def an_exception_may_have_been_a_value_before() -> Cases:
+    fail, kept = action(raising(label="kept")), (Object("Trouble", "kept"),)
+    earlier = Event("Trouble", "kept"), Bean("Trouble", label="kept")
+    return [
+        workflow(trigger(), fail, handler(), earlier[0], event="Trouble", objects=kept),
+        workflow(trigger(), fail, handler(), earlier[1], objects=kept),
+        workflow(trigger(making("Trouble", label="kept")), fail, handler(), objects=kept),
+    ]
 
 
 @check("EXC-09")

@@ -1,5 +1,6 @@
 """However a handler's first parameter or the order of steps is written, dispatch is the same."""
 
+import typing
 from contextlib import suppress
 from itertools import permutations
 from typing import Annotated
@@ -73,3 +74,27 @@ def a_handled_failure_skips_no_step_of_the_same_order() -> None:
 @check("EXC-07")
 def an_unhandled_failure_skips_steps_of_the_same_order() -> None:
     ran_in_a_tie("action", "raise Trouble()").expect("step")
+
+
+@check("EXC-03")
+def no_return_annotation_ends_the_workflow() -> None:
+    source = """
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping) -> {0}: raise Trouble()
+            @impl.decision
+            def decide(self) -> {0}: raise Trouble()
+            @impl.action
+            def act(self) -> {0}: raise Trouble()
+            @impl.action
+            def go_on(self): trace()
+            @impl.outcome
+            def finish(self): trace()
+            @impl.handle_exception
+            def recover(self, error: Trouble) -> None: trace()
+    """
+    for declared in "typing.NoReturn", "typing.Never", "bool", "impl.Result", "Note", "Trouble":
+        with program(source.format(declared), trace=(trace := Trace()), typing=typing) as module:
+            fire(module.Sample)
+        trace.expect(*["recover"] * 3, "go_on", "finish")

@@ -136,6 +136,23 @@ def every_int_is_an_order(mark: str) -> None:
     expect_calls(source, *map(str, _EDGES))
 
 
+@check("FLOW-04", mark={"order": ("impl.action(order={})", "{}")})
+@check("FLOW-05", mark={"priority": ("impl.priority({})", "{}\n            @impl.action")})
+def a_decorator_may_be_made_early_and_used_again(mark: tuple[str, str]) -> None:
+    source = f"""
+        late, early = {mark[0].format(2)}, {mark[0].format(1)}
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping): ..."""
+    for place, name in enumerate(["late", "early", "late", "early"]):
+        source += f"""
+            @{mark[1].format(name)}
+            def step_{place}(self): trace.add("{name}")"""
+    expect_calls(source, "early", "early", "late", "late")
+
+
 @check("FLOW-07")
 def no_kind_of_base_hides_a_phase() -> None:
     source = """

@@ -1,6 +1,7 @@
 """Annotations that only Python can write: forward references, typed lists and protocols."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Annotated, Optional, Protocol, TypedDict, runtime_checkable
 
 from agentic_tck._cases import sizes
@@ -181,12 +182,35 @@ def lists_of_unrelated_classes_are_told_apart(producer: str, lengths: tuple[int,
 
 @check("RES-14", lengths=_LENGTHS)
 def a_list_of_an_unrelated_class_is_no_source(lengths: tuple[int, ...]) -> None:
-    for made in ([Receipt()] * length for length in lengths):
-        for declared in "list[Receipt]", "'list[Receipt]'":
-            expect_given("value: list[Receipt]", {"value": made}, made=made, declared=declared)
-            expect_given("value: list[Note] = None", {"value": None}, made=made, declared=declared)
-            with raises(impl.ResolutionException):
-                expect_given("value: list[Note]", {}, made=made, declared=declared)
+    plain, *others = "list[{}]", "'list[{}]'", "list['{}']", "Annotated[list[{}], 1]"
+    pairs = [(plain, plain), *(pair for it in others for pair in ((plain, it), (it, plain)))]
+    for made, (declared, asked) in product(([Receipt()] * it for it in lengths), pairs):
+        names = {"made": made, "declared": declared.format("Receipt"), "Annotated": Annotated}
+        own, other = (asked.format(it) for it in ("Receipt", "Note"))
+        expect_given(f"own: {own}, other: {other} = None", {"own": made, "other": None}, **names)
+        with raises(impl.ResolutionException):
+            expect_given(f"value: {other}", {}, **names)
+
+
+def _is_unresolved(wanted: str) -> None:
+    names = {"Annotated": Annotated, "Callable": Callable, "OptionalOrNone": Note}
+    with raises(impl.ResolutionException, f"a parameter annotated {wanted}"):
+        expect_given(f"value: {wanted}", {}, **names)
+
+
+@check("RES-10")
+def only_none_as_an_alternative_makes_a_parameter_optional() -> None:
+    expect_given("value: 'Note | None'", {"value": None})
+    for wanted in "Annotated[Note, None]", "Annotated[Note, Note | None]", "'OptionalOrNone'":
+        _is_unresolved(wanted)
+    for form in "list[{}]", "'dict[str, {}]'", "tuple[int, {}]", "Callable[[], {}]", "Pong | {}":
+        try:
+            _is_unresolved(form.format("list[int]"))
+        except Exception:
+            continue  # no MUST rule demands that such a form works at all
+        _is_unresolved(form.format("list[int | None]"))
+        if "|" not in form:
+            _is_unresolved(form.format("int | None"))
 
 
 class Scale(Protocol):

@@ -1,5 +1,6 @@
 """A phase's list of parameters: their order, their fallbacks, and those with no source."""
 
+from dataclasses import replace
 from itertools import permutations
 
 from agentic_tck._cases.workflows.form import (
@@ -98,8 +99,9 @@ def a_source_wins_over_both_fallbacks(source: str, kind: Kind) -> WorkflowCase:
 
 
 @case("RES-09", kind=KINDS)
-def the_facade_wins_over_both_fallbacks(kind: Kind) -> WorkflowCase:
-    return reaching(asking(kind, optional(FACADE, has_default=True)), has_model=True)
+def the_facade_wins_over_both_fallbacks(kind: Kind) -> Cases:
+    ask = asking(kind, *(replace(it, type=FACADE) for it in _FALLBACKS))
+    return [reaching(ask, has_model=it) for it in (True, False)]
 
 
 @case("RES-09", kind=KINDS)

@@ -42,14 +42,14 @@ def _can_ask(case: Case) -> bool:
     return case.has_model or not any("query" in it.do for p in case.phases for it in p.effects)
 
 
-def nested(case: Case, random: Random, levels: int) -> Case:
+def nested(case: Case, random: Random, levels: int, kind: str = "") -> Case:
     """The events are fired by an agent that has fired itself until it is `levels` deep."""
     is_plain = all(it.literal is None and not (it.then or it.runtime) for it in case.events)
     require(levels > 0 and is_plain and not case.overlap, "a phase can't fire those")
     stem = unused(case, "Outer")
     name, launch, kept, drawer = stem.lower(), f"{stem}Event", f"{stem}Value", f"{stem}Bean"
     ask = [Effect("query")] * (_can_ask(case) and random.random() < 0.7)
-    catches, kind = random.random() < 0.5, pick(random, ["action", "decision", "handler"])
+    catches, kind = random.random() < 0.5, kind or pick(random, ["action", "decision", "handler"])
     fires = [Effect("fire", launch, f"{name} {at}", f"{name} {at + 1}") for at in range(1, levels)]
     fires += (
         Effect("fire", it.type, f"{name} {levels}", it.label, catches=catches) for it in case.events
@@ -90,7 +90,12 @@ def overlapping(case: Case, random: Random, count: int) -> Case:
 
 @variation("inside another workflow")
 def inside(case: Case, random: Random, size: int) -> Case:
-    return nested(case, random, pick(random, [1, 1, 2]))
+    return nested(case, random, pick(random, [1, 1, 2]), pick(random, ["action", "decision"]))
+
+
+@variation("inside a handler of another workflow")
+def inside_a_handler(case: Case, random: Random, size: int) -> Case:
+    return nested(case, random, 1, "handler")
 
 
 @variation("while workflows overlap")
@@ -177,6 +182,12 @@ def conversation(case: Case, random: Random, size: int) -> Case:
     return replace(edit.with_phases(case, lambda it: having(it, Effect("query"))), has_model=True)
 
 
+@variation("with a model that it does not query, or without one")
+def idle_model(case: Case, random: Random, size: int) -> Case:
+    require(_can_ask(replace(case, has_model=False)), "it queries")
+    return replace(case, has_model=not case.has_model)
+
+
 @variation("with constraints that hold")
 def constrained(case: Case, random: Random, size: int) -> Case:
     edit.require_all_data(case)
@@ -186,6 +197,22 @@ def constrained(case: Case, random: Random, size: int) -> Case:
         return it if it.type == UNANNOTATED else replace(it, constraints=(holds, *it.constraints))
 
     return edit.with_parameters(case, checked)
+
+
+@variation("among parameters that need no source", suits=("DEP", "SCO-03", "SCO-06", "VAL"))
+def padded(case: Case, random: Random, size: int) -> Case:
+    """In phases and constructors, against a walk of parameters that ends at the first such one."""
+    absent = Class(unused(case, "Absent"))
+    idle = [Parameter(EVENTS), optional(absent.name), Parameter(absent.name, has_default=True)]
+
+    def among(own: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
+        return own and (*random.sample(idle, 2), *own, pick(random, idle))
+
+    varied = edit.with_phases(case, lambda it: replace(it, parameters=among(it.parameters)))
+    varied = edit.with_agents(varied, lambda it: replace(it, needs=among(it.needs)))
+    varied = edit.with_classes(varied, lambda it: replace(it, needs=among(it.needs)))
+    require(varied != case, "it has none")
+    return replace(varied, classes=(absent, *varied.classes))
 
 
 @variation("after a handled failure")
@@ -219,6 +246,7 @@ def catch_all(case: Case, random: Random, size: int) -> Case:
 @variation("with rivals for what its phases ask")
 def rivals(case: Case, random: Random, size: int) -> Case:
     """A bean or an earlier value matches too, and the outcome asks for all that was made."""
+    edit.require_all_data(case)
     chosen, records = edit.some_agent(case, random), edit.records(case)
     named = {it.type for phase in case.phases for it in phase.parameters}
     named |= {it.new or "" for phase in case.phases for it in phase.endings}

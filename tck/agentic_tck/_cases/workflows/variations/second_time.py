@@ -15,7 +15,7 @@ from agentic_tck._cases.workflows.form import (
     Object,
     Phase,
 )
-from agentic_tck._cases.workflows.parts import making, raising, returning
+from agentic_tck._cases.workflows.parts import action, making, raising, returning
 from agentic_tck._cases.workflows.variations import editing as edit
 from agentic_tck._cases.workflows.variations.editing import Case, Registry, pick, unused
 
@@ -62,6 +62,12 @@ def same_step(case: Case, random: Random, size: int) -> Case:
         step, name=unused(case, f"{step.name}_again"), method="", order=None, priority=None
     )
     return edit.with_steps(case, chosen, pick(random, [steps.index(step) + 1, len(steps)]), [copy])
+
+
+@variation("after a step that took one of its beans")
+def bean_in_use(case: Case, random: Random, size: int) -> Case:
+    step = action(pick(random, case.beans).type, name=unused(case, "borrow"))
+    return edit.with_steps(case, edit.some_agent(case, random), 0, [step])
 
 
 def _after_detours(case: Case, random: Random, endings: dict[str, list[Ending]]) -> Case:

@@ -164,7 +164,8 @@ def inherited(case: Case, random: Random, size: int) -> Case:
         "injection": chosen.injection,
         "has_callbacks": chosen.has_callbacks,
     }
-    bases[-1] = replace(bases[-1], **lifecycle)
+    keeper = pick(random, [0, -1])  # the top of a diamond, or one of its sides
+    bases[keeper] = replace(bases[keeper], **lifecycle)
     return _below(case, chosen, phases(len(shape)), *bases, needs=(), has_callbacks=False)
 
 
@@ -241,13 +242,19 @@ def annotations(case: Case, random: Random, size: int) -> Case:
     def spelt(parameter: Parameter) -> Parameter:
         return replace(parameter, spelling=pick(random, spellings))
 
-    def phase(it: Phase) -> Phase:
-        declares = not it.declares_return and (it.kind in ("trigger", *STEPS) or not it.endings)
-        return replace(it, parameters=tuple(map(spelt, it.parameters)), declares_return=declares)
+    if random.random() < 0.5:
+        return replace(case, is_postponed=True)
+    return edit.with_parameters(case, spelt)
 
-    return (
-        replace(case, is_postponed=True) if random.random() < 0.5 else edit.with_phases(case, phase)
-    )
+
+@variation("with return annotations where it had none")
+def declared_returns(case: Case, random: Random, size: int) -> Case:
+    def declaring(phase: Phase) -> Phase:
+        is_void = all(it.raises or it.reraises for it in phase.endings)
+        can_declare = is_void or phase.kind in ("trigger", *STEPS)
+        return replace(phase, declares_return=can_declare and not phase.declares_return)
+
+    return edit.with_phases(case, declaring)
 
 
 @variation("with parameters that have a fallback, in another order")

@@ -278,6 +278,10 @@ def _returns(phase: Phase) -> str:
         return f" -> {annotation(phase.returns)}"
     if not phase.declares_return:
         return ""
-    if phase.kind in ("outcome", "handler"):
+    if any(it.when is None for it in phase.endings) and all(
+        it.raises or it.reraises for it in phase.endings
+    ):
+        return " -> NoReturn"
+    if phase.kind in ("outcome", "handler") or not (phase.endings or phase.kind == "decision"):
         return " -> None"
     return " -> bool" if declares_bool(phase) else " -> object"

@@ -29,7 +29,7 @@ IMPORTS = {
     "pydantic": "BaseModel Field",
     "sys": "modules",
     "types": "FunctionType GeneratorType",
-    "typing": "Annotated Optional Union",
+    "typing": "Annotated NoReturn Optional Union",
 }
 HELPERS = {
     "Value": "class Value: __slots__ = ()",
