@@ -173,7 +173,7 @@ class KitItem(pytest.Item):
 
     def _show_progress(self, check: Check, cases_run: int) -> None:
         self.collection.last_resort.postpone()
-        line = f"\n{check.id}: {cases_run:,} of {self.collection.settings.examples:,} cases "
+        line = f"\n{check.id}: {cases_run:,} cases so far "
         # On standard error, which reaches the terminal from an xdist worker too.
         capture = self.config.pluginmanager.get_plugin("capturemanager")
         with capture.global_and_fixture_disabled() if capture else nullcontext():
