@@ -24,7 +24,7 @@ Failure = Literal[
     "Trouble", "Exception", "ValueError", "TypeError", "KeyError", "AttributeError",
     "AssertionError", "TimeoutError", "StopIteration", "StopAsyncIteration", "OSError",
     "NotImplementedError", "RecursionError", "MemoryError", "UserWarning", "LLMException",
-    "falsy", "frozen", "grouped", "chained", "mixed", "unprintable", "demanding", "equal",
+    "falsy", "frozen", "grouped", "chained", "mixed", "demanding", "equal",
 ]  # fmt: skip
 Target = Literal["own", "base", "virtual-base", "object", "unrelated", "builtin", "namesake"]
 PHASES: tuple[Phase, ...] = get_args(Phase)

@@ -15,6 +15,8 @@ from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
 from agentic_tck._cases.queries.values import named
 from agentic_tck._checking.cases import Cases, case
 
+_UNBRACED = [it for it in SIGNALS if "{" not in it and "}" not in it]
+
 
 @case(
     "PH-01",
@@ -31,12 +33,13 @@ def prompt_is_sent_unchanged(prompt: object) -> QueryCase:
 
 @case("PH-01")
 def prompt_that_looks_like_a_signal_is_text() -> Cases:
-    return in_batches((ask(it) for it in SIGNALS if not {*"{}"} & {*it}), 12)
+    return in_batches(map(ask, _UNBRACED), 12)
 
 
 @case("PH-03")
 def json_that_looks_like_a_signal_is_text() -> Cases:
-    return in_batches((ask(it) for it in SIGNALS if {*"{}"} & {*it}), 12)
+    braced = [it for it in SIGNALS if it not in _UNBRACED]
+    return outside(*map(ask, braced), *(ask(f"{it}{TOKEN}{it}", 7) for it in braced))
 
 
 @case("PH-01", needs="conversation")
@@ -53,7 +56,7 @@ def many_tokens_are_filled_left_to_right() -> QueryCase:
 
 @case("PH-02")
 def text_around_a_token_keeps_its_characters() -> Cases:
-    return in_batches((ask(f"{it}{TOKEN}{it}", 7) for it in (MANY_CHARACTERS, *SIGNALS)), 12)
+    return in_batches((ask(f"{it}{TOKEN}{it}", 7) for it in (MANY_CHARACTERS, *_UNBRACED)), 12)
 
 
 @case("PH-02")
