@@ -59,7 +59,7 @@ def outcomes_of(modules, folder, most_checks):
         near, far = killers[mutant.where], killers[mutant.module]
         promising = sorted(
             reach.checks_for(mutant.module, mutant.statement),
-            key=lambda check: (check.is_generated, -near.get(check.id, 0), -far.get(check.id, 0)),
+            key=lambda check: (check.is_wide, -near.get(check.id, 0), -far.get(check.id, 0)),
         )
         return mutant, partial(judge, mutant, promising[: most_checks(mutant)], folder, timeout)
 

@@ -34,7 +34,7 @@ def judge(mutant, checks, folder, timeout):
     except Exception:
         return Verdict(BROKEN)
     for check in checks:
-        signal.alarm((20 if check.is_generated else 4) * timeout)
+        signal.alarm((20 if check.is_wide else 4) * timeout)
         if run_check(check, engine, Settings(timeout=timeout)):
             scene = current_scene()
             may_have_waited = time.monotonic() - scene.started >= scene.patience

@@ -34,7 +34,7 @@ class Reach:
                 ways[lines] += 1
                 bodies[check.body] += 1
                 repeats = min(ways[lines], 2 * bodies[check.body])
-                ranked.append(((check.is_generated, repeats, -len(lines)), check))
+                ranked.append(((check.is_wide, repeats, -len(lines)), check))
         return [check for _, check in sorted(ranked, key=lambda it: it[0])]
 
 
