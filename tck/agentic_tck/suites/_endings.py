@@ -76,6 +76,12 @@ ALL_ENDINGS = MAIN_ENDINGS | {
     "action-violation": _with(action(_REFUSED)),
     "trigger-violation-handled": _with(trigger(first=_REFUSED), _RECOVERS),
 }
+QUIET_ENDINGS = {
+    label: it
+    for label, it in ALL_ENDINGS.items()
+    if label.startswith("stopped") or label.endswith("handled")
+}
+"""Those that cut something short, and after which `fire` returns all the same."""
 
 
 def case_by_ending(

@@ -23,6 +23,16 @@ class Right:
     def __method(self{parameters}): ran.append("two")
 class Both(Left, Right): ...
 """,
+    "private-in-a-diamond": """
+class Base:
+    @{mark}
+    def __method(self{parameters}): ran.append("one")
+class Left(Base): ...
+class Right(Base):
+    @{second}
+    def __method(self{parameters}): ran.append("two")
+class Both(Left, Right): ...
+""",
     "made-by-one-function": _MADE
     + """
 class Base:

@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field
 
 from ..plain import Engine
 from ..plain.records import MISSING
-from .registry import fault
+from .registry import TIME_OUT, fault
 
 WAIT = 3
 
@@ -244,7 +244,7 @@ class FactoryFieldIsNeverInjected(Engine):
         assert seen == [bean]
 
 
-@fault("SCO-05")
+@fault("SCO-05", TIME_OUT)
 class WorkflowsOfOneEventObjectTakeTurns(Engine):
     """Threads that fire the very same event object are served one at a time, to protect it."""
 
@@ -407,46 +407,6 @@ class HandledViolationEndsTheDelivery(Engine):
         with impl.deploy(Strict, Lenient) as runtime:
             runtime.fire(30)
         assert seen == [30]
-
-
-@fault("EVT-04")
-class BlockingFireOnTheLoopIsDeferred(Engine):
-    """`Events.fire` in an async phase only schedules the inner workflow, to spare the loop."""
-
-    def fire_nested(self, runtime, event):
-        workflow = runtime.current.get()
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
-            loop = None
-        if loop is None or not getattr(workflow, "on_loop", False):
-            return super().fire_nested(runtime, event)
-        loop.call_soon(self.fire, runtime, event)
-
-    async def arun(self, workflow):
-        workflow.on_loop = True
-        await super().arun(workflow)
-
-    @staticmethod
-    def witness(impl):
-        log = []
-
-        @impl.agent
-        class Inner:
-            @impl.trigger
-            def start(self, event: Pong):
-                log.append("inner")
-
-        @impl.agent
-        class Outer:
-            @impl.trigger
-            async def start(self, event: Ping, events: impl.Events):
-                events.fire(Pong())
-                log.append("outer")
-
-        with impl.deploy(Outer, Inner) as runtime:
-            asyncio.run(asyncio.wait_for(runtime.afire(Ping()), WAIT))
-        assert log == ["inner", "outer"]
 
 
 @fault("DEP-05")

@@ -1,6 +1,6 @@
 """Judges the records that have no one place: construction, the callbacks and collection."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from agentic_tck._cases.family import Difference
@@ -54,6 +54,9 @@ class _Lives:
             record.workflow: place for place, record in sorted(agreed, key=lambda it: it[0])
         }
         self._end = {workflow: place for place, record in agreed for workflow in record.ends}
+        self._start = min((place for place, _ in agreed), default=len(seen.records))
+        # An engine may also open a scope for an event that then starts no workflow.
+        self._scopes = sum(len(it.ends) or it.name in ("returned", "fired") for _, it in agreed)
         opened = 0
         for place, noted in enumerate(seen.records):
             if noted.name in FLOATING and noted.by:
@@ -79,8 +82,25 @@ class _Lives:
                 wanted = "callbacks only on an instance that the runtime has made, and made once"
                 got = f"{of_seen(instance)}, whose constructor ran {constructions} times"
                 yield Difference("SCO-07", wanted, got)
+        yield from self._of_numbers()
         if "SCO-12" in self._expectation.rules:
             yield from self._of_order()
+
+    def _of_numbers(self) -> Iterator[Difference]:
+        """An instance that is dropped and made again may have been seen by constructors alone."""
+        given = Counter(
+            (instance.types or ("",))[0]
+            for serial, instance in self._instances.items()
+            if serial in self._first_use and self._calls[serial, CONSTRUCTED][0] > self._start
+        )
+        for name, count in given.items():
+            is_shared = self._expectation.lives[name].scope == "application"
+            rule, each = ("SCO-02", "runtime") if is_shared else ("SCO-03", "workflow")
+            if (
+                count > (len(self._closings) if is_shared else self._scopes)
+                and not self._was_refused
+            ):
+                yield Difference(rule, f"one {name} for each {each}", f"{count} are injected")
 
     def _of_instance(self, instance: Seen, life: Life) -> Iterator[Difference]:
         serial, about = instance.serial, f"the life of {of_seen(instance)}"

@@ -75,6 +75,10 @@ def _with_tools_noted(case: WorkflowCase) -> WorkflowCase:
 def simpler(case: WorkflowCase) -> Iterator[WorkflowCase]:
     if len(case.events) > 1:
         yield from (replace(case, events=(it,), overlap=False) for it in case.events[:8])
+    if any(it and it.written for p in case.phases for it in (*p.parameters, p.first, p.returns)):
+        kept = case.preamble, case.classes  # the source may name what these define
+        yield from (it for it in smaller(case) if (it.preamble, it.classes) == kept)
+        return
     yield from smaller(case)
     for cls in reversed(case.classes):
         others = tuple(it for it in case.classes if it is not cls)

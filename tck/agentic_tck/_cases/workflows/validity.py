@@ -201,6 +201,7 @@ class _Validity:
             is_bare = first and not (phase.parameters or phase.interceptors or first.constraints)
             require(is_bare and not phase.takes_more, "no rule says that of an observer")
             require(all(it.do == "fire" and it.via == "field" for it in phase.effects), "left open")
+            require(not (self.case.is_async and phase.effects), "a blocking fire on the loop")
         elif phase.takes_keywords and phase.parameters and phase.kind != "plain":
             self.terms.needs("RES-13")
         if first:
@@ -217,6 +218,10 @@ class _Validity:
         require(self.case.is_async or not any(it.is_async for it in phase.interceptors), "ASY-05")
         for effect in phase.effects:
             require(effect.do not in ("kept-query", "collect", "close"), "not inside a workflow")
+            if effect.bean:
+                beans = (it for it in self.case.beans if self.world.is_a(it.type, effect.bean))
+                is_at_hand = (phase.kind != "trigger" or it.runtimes is None for it in beans)
+                require(any(is_at_hand), "no bean to go by, or a trigger that may be refused")
             self._effect(effect)
         for ending in phase.endings:
             self._ending(ending, phase)

@@ -46,8 +46,14 @@ def an_imported_agent_is_not_deployed() -> None:
 
 @check("DEP-10")
 def an_agent_imported_from_a_submodule_is_not_deployed() -> None:
-    imported = 'Other = library.Other\nOther.__module__ = __name__ + ".library"'
-    expect_calls(ALONE + imported, "module", "start")
+    """Nor from any other module of a like name, even if the package exports it as its own."""
+    homes = "{}.library", "{}._library", "{}.__main__", "{}_library", "_{}", "parent.{}", "__main__"
+    for home in (*(f"{it!r}.format(__name__)" for it in homes), "__name__[:-1]"):
+        imported = f"""
+Ledger, Other = library.Ledger, library.Other
+Ledger.__module__ = Other.__module__ = {home}
+__path__, __all__ = [], ["Ledger", "Other", "Sample", "library"]"""
+        expect_calls(imported + SAMPLE, "module", "start")
 
 
 @check("DEP-10")

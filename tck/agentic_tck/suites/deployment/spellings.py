@@ -1,5 +1,7 @@
 """Signatures and decorators that only Python source can spell."""
 
+from textwrap import dedent, indent
+
 from agentic_tck._cases.workflows.parts import KINDS
 from agentic_tck._checking.toolkit import check, expect, fire, program
 from agentic_tck.suites._namesakes import NAMESAKES, namesakes
@@ -12,6 +14,7 @@ SAMPLE = """
         def start(self, event: Ping) -> None: trace()
 """
 WITH_AN_ACTION = SAMPLE + "        @impl.action\n        def act(self, {}) -> None: ..."
+WITH_A_CONSTRUCTOR = SAMPLE + "        def __init__(self, {}): ..."
 WITH_MORE_ARGUMENTS = """
     @impl.agent
     class Sample:
@@ -31,6 +34,28 @@ WITH_MORE_ARGUMENTS = """
 @check("DEP-05", second={"same-class": "Ping"}, fallback={"default": " = None"})
 def a_second_event(second: str, fallback: str) -> None:
     refusals(SAMPLE.replace("Ping", "Ping, second: {}"), second + fallback, second)
+
+
+@check("DEP-05", source={"trigger": SAMPLE.replace("Ping", "Ping, {}")}, flaw={"no-bean": ": Pong"})
+@check("DEP-09", source={"constructor": WITH_A_CONSTRUCTOR}, flaw={"no-bean": ": Pong"})
+@check("DEP-11", source={"action": WITH_AN_ACTION}, flaw={"bare": "", "undefined": ': "Undefined"'})
+def a_flawed_parameter_wherever_it_stands(source: str, flaw: str) -> None:
+    places = "a: int = 3, *, {}", "*args, {}", "*, a: int = 3, {}", "{}, /", "{}, **kwargs"
+    for place in places:
+        refusals(source, "a: int = 3", place.format("other" + flaw))
+
+
+@check("DEP-01", method={"trigger": ("trigger", "(self, event: Pong)")})
+@check("DEP-03", method={"action": ("action\n@impl.decision", "(self)")})
+@check("DEP-06", method={"outcome": ("outcome", "(self) -> int")})
+@check("DEP-06", method={"handler": ("handle_exception", "(self, error: Trouble) -> int")})
+@check("DEP-07", method={"handler": ("handle_exception", "(self, error: Note)")})
+@check("DEP-11", method={"action": ("action", "(self, other)")})
+def a_flawed_phase_however_defined(method: tuple[str, str]) -> None:
+    wrapper = "from functools import wraps\nlogged = lambda f: wraps(f)(lambda *it: f(*it))"
+    source = wrapper + dedent(SAMPLE) + "{}"
+    for style in ("async def more", "@logged\ndef more", "@logged\nasync def more", "def _more"):
+        refusals(source, "", indent(f"@impl.{method[0]}\n{style}{method[1]}: ...", "    "))
 
 
 @check("DEP-07")
@@ -120,4 +145,4 @@ def two_of_one_name_are_still_two(mark: str, kind: str) -> None:
     },
 )
 def a_need_however_spelled(needed: str) -> None:
-    refusals(SAMPLE + "        def __init__(self, {}): ...", "note: Note = None", needed)
+    refusals(WITH_A_CONSTRUCTOR, "note: Note = None", needed)

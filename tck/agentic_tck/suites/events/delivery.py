@@ -31,6 +31,7 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
+from agentic_tck.suites._endings import QUIET_ENDINGS, Phases, case_by_ending
 
 _LOUD = Event("LoudPing", "loud")
 _IN_ORDER = ("EVT-07",)
@@ -107,6 +108,14 @@ def every_matching_agent_gets_a_workflow() -> WorkflowCase:
 def stop_in_one_agent_leaves_the_other(direction: int) -> WorkflowCase:
     agents = [_listener("Stops", decision(returning(False))), _listener("Goes", outcome())]
     return workflow(*agents[::direction])
+
+
+@case_by_ending("EVT-03", QUIET_ENDINGS)
+def others_run_whole_beside_a_workflow_that_is(ending: Phases) -> WorkflowCase:
+    before, after = (
+        _listener(it, action(name=f"act_{it}"), outcome(name=f"end_{it}")) for it in ("One", "Two")
+    )
+    return workflow(before, agent(*ending), after)
 
 
 @case("EVT-03")

@@ -29,6 +29,7 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
+from agentic_tck.suites._endings import MAIN_ENDINGS, QUIET_ENDINGS, Phases, case_by_ending, each
 
 _INNER_ENDINGS = {
     "completed": returning(True),
@@ -87,6 +88,21 @@ def inner_and_outer_keep_their_own_history(ending: Ending) -> WorkflowCase:
         outcome(asks),
         _inner(decision(asks_the_runtime, ending), start=(asks,)),
     )
+
+
+@case_by_ending("EVT-04", MAIN_ENDINGS | QUIET_ENDINGS)
+def outer_workflow_goes_on_after_one_that_is(ending: Phases) -> WorkflowCase:
+    fires = Effect("fire", "Ping", label="first", catches=True, catches_interruptions=True)
+    outer = agent(
+        trigger("Ledger", making("Note"), name="enter"),
+        decision(fires, name="pass_on"),
+        action("Ledger", "Note", optional("Receipt"), name="resume"),
+        outcome(name="leave"),
+        name="Outer",
+        event="Pong",
+    )
+    ledger = Class("Ledger", has_callbacks=True), Bean("Ledger", "workflow")
+    return workflow(outer, agent(*each(ending, "Ledger")), *ledger)
 
 
 @case("EVT-04", scope=["workflow", "application"])

@@ -92,6 +92,14 @@ def destroyed_once_after(ending: Phases, scope: Scope) -> WorkflowCase:
     return _with_ledger(sample, *pings(*TWICE))
 
 
+@case("SCO-08", needs="events")
+def an_inner_workflow_is_destroyed_before_its_fire_ends() -> list[WorkflowCase]:
+    fires = Effect("fire", "Ping", catches=True, catches_interruptions=True)
+    outer = agent(trigger("Ledger", fires, name="enter"), name="Outer", event="Pong")
+    endings = (it for label, it in MAIN_ENDINGS.items() if "violation" not in label)
+    return [_with_ledger(outer, agent(*each(it, "Ledger"), has_callbacks=True)) for it in endings]
+
+
 @case("SCO-08")
 def teardown_on_failure() -> WorkflowCase:
     return _with_ledger(trigger(), action("Ledger", raising(when="first")), *pings(*TWICE))

@@ -31,6 +31,8 @@ def callback_of_a_base_class(callback: str, case: tuple[str, list[str]]) -> None
             {body}
 
         class Deep(Drawer): ...
+        class Side(Base): ...
+        class Diamond(Side, Drawer): ...
 
         class Mixin:
             @impl.{callback}
@@ -43,7 +45,7 @@ def callback_of_a_base_class(callback: str, case: tuple[str, list[str]]) -> None
     """
     with program(source, ran=ran.append) as module:
         # The base comes first and last, so that neither class's callbacks can stick to the other.
-        for name in ("Base", "Drawer", "Deep", "Base"):
+        for name in ("Base", "Drawer", "Deep", "Diamond", "Base"):
             ran.clear()
             fire(module.Sample, getattr(module, name))
             own = ["Base.callback"] if name == "Base" else expected

@@ -6,6 +6,7 @@ import time
 import weakref
 from contextlib import ExitStack, suppress
 from contextvars import copy_context
+from dataclasses import replace
 
 from agentic_tck._cases.workflows.form import (
     EVENTS,
@@ -111,7 +112,8 @@ def fire_in_a_context_copied_from_an_earlier_workflow(scope: Scope) -> None:
 )
 def workflow_is_collected_after(ending: Phases, scope: Scope) -> WorkflowCase:
     start = ending[0] if ending[0].endings else trigger(making("Note"))
-    phases = each((start, *each(ending[1:], "Note")), "Ledger", *_KEEPS, records_self=True)
+    phases = each((start, *each(ending[1:], "Note")), "Ledger", records_self=True)
+    phases = tuple(replace(it, effects=(*_KEEPS, *it.effects)) for it in phases)
     return workflow(agent(*phases, scope=scope), Bean("Ledger", "workflow"), _THEN_COLLECT)
 
 
@@ -165,6 +167,7 @@ def inner_workflow_keeps_nothing_of_the_outer_alive() -> WorkflowCase:
 @check("SCO-10", needs="replies")
 def what_passed_through_a_query_or_a_failed_creation_is_collected() -> None:
     source = """
+        from contextlib import suppress
         from dataclasses import dataclass
 
         @dataclass(frozen=True)
@@ -180,16 +183,26 @@ def what_passed_through_a_query_or_a_failed_creation_is_collected() -> None:
             def prepare(self):
                 if fails: raise Trouble()
             @impl.trigger
-            def start(self, event: Order, llm: impl.LargeLanguageModel) -> Order:
-                kept.append(llm)
+            def start(self, event: Order, llm: impl.LargeLanguageModel, events: impl.Events):
+                kept.extend([llm, events])
                 alive["state"] = result = llm.query("Double {}", event, result_type=Order)
+                for facade, sender in ((llm, events), kept[:2]):
+                    with suppress(Exception): facade.query("Unread {}", event, result_type=int)
+                    with suppress(Exception): facade.query("Miscounted {} {}", event)
+                    with suppress(Exception): facade.query("No JSON {}", [event, object()])
+                    with suppress(Exception): sender.fire(alive.setdefault("inner", Pong()))
                 return result
+
+        @impl.agent
+        class Inner:
+            @impl.trigger
+            def enter(self, event: Pong): raise Trouble(event)
     """
     alive = weakref.WeakValueDictionary[str, object]()
     with (
         ExitStack() as stack,
         program(source, kept=[], alive=alive) as module,
-        deployed(module.Sample, model=RecordingModel('{"amount": 2}')) as runtime,
+        deployed(module.Sample, module.Inner, model=RecordingModel('{"amount": 2}')) as runtime,
     ):
         # pytest keeps log records, and with them any event that an engine has logged.
         stack.callback(logging.disable, logging.root.manager.disable)

@@ -92,6 +92,8 @@ HIDDEN = {
     "after-an-empty-list": ("a: list[list[Line]]", "a=[[], [line(n)]]"),
     "dicts-in-a-list": ("a: list[dict[int, Line]] | None", "a=[{}, {0: line(n)}]"),
     "dict-subclass": ("a: dict[str, Line]", "a=collections.OrderedDict(_a=line(n))"),
+    "list-subclass": ("a: list[Line]", 'a=type("Lines", (list,), {})([line(n)])'),
+    "record-subclass": ("a: Line", 'a=make(type("Special", (Line,), {}), amount=n)'),
     "union": ("a: str | Line", "a=line(n)"),
     "equal-records": (
         "a: list[Line]",
@@ -100,6 +102,7 @@ HIDDEN = {
     ),
     "falsy-record": ("a: Line", "a=line(n)", "def __len__(self): return 0"),
 }
+PLACES = (1, 1), (0, 0), (0, 1), (0, 2)  # the amount of a line, and its place among three items
 IN_BOTH = ("shared-list", "after-a-cycle", "after-none", "equal-records", "falsy-record")
 HIDDEN_IN: dict[str, dict[str, tuple[str, ...]]] = {
     "dataclass": {
@@ -129,6 +132,26 @@ def wherever_it_is_hidden(kind: str, place: tuple[str, ...]) -> None:
     source = RECORDS.format(line=line, order=order, fields=fields, values=values, in_line=in_line)
     with guarding("Order", VALID_ORDER, IMPORTS + source) as guard:
         guard.expect_only_the_first_arrives(*map(guard.module.order, (1, 0)))
+
+
+@check("VAL-02", header=HEADERS)
+def among_items_of_other_kinds(header: str) -> None:
+    """No item, and no key, tells what the others are."""
+    item = "Line | Base | str | float | int | list[int] | dict[str, int] | None"
+    source = "\n".join([IMPORTS, header.format("Base"), "    amount: int"]) + RECORDS.format(
+        line="@dataclass\n" * ("@" in header) + "class Line(Base):",
+        order=header.format("Order"),
+        fields=f"a: list[{item}]; b: dict[str | int, {item}]",
+        values="",
+        in_line="",
+    )
+    with guarding("Order", VALID_ORDER, source) as guard:
+        it = guard.module
+        for other in ("text", "", 0, 1.5, None, [1], {"amount": 0}, it.Base(amount=0)):
+            rows = [[other] * at + [it.line(n)] + [other] * (2 - at) for n, at in PLACES]
+            keyed = (dict(zip((0, "", "amount"), row, strict=True)) for row in rows)
+            guard.expect_only_the_first_arrives(*(it.make(it.Order, a=a, b={}) for a in rows))
+            guard.expect_only_the_first_arrives(*(it.make(it.Order, a=[], b=b) for b in keyed))
 
 
 @check("VAL-02", header=HEADERS)
