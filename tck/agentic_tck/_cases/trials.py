@@ -81,10 +81,14 @@ class Sampler:
             yield from trials(bases, lambda: list(unmet))
         suited = [it for it in sized if rule.startswith(it.suits)] or random.sample(sized, 1)
         rounds = (it for _ in count() for it in (*suited, random.choice(sized)))
-        for variation in islice(rounds, ceil(scale * len(suited))):
+        turns, is_sized = ceil(scale * len(suited)), scale < 1
+        for turn, variation in enumerate(islice(rounds, turns + len(sized))):
+            if turn >= turns and is_sized:  # the extra turns are for a rule that none has fitted
+                return
             for base in random.sample(bases, len(bases)):
                 found = self._fitted(base, [next(shuffled), variation], random)
                 if found and found.steps[-1].size:
+                    is_sized = True
                     yield found
                     break
 
