@@ -49,8 +49,11 @@ def store(check_id: str, rule: str, make: Callable[[], Cases], needs: str | None
         for each in cases():
             expect_agreement(each)
 
+    def varied() -> None:
+        _varied(rule)
+
     if rule not in _stored:
-        add(Check(f"{rule}/varied", rule, partial(_varied, rule), {}, None, is_wide=True))
+        add(Check(f"{rule}/varied", rule, varied, {}, None, is_wide=True))
     _stored[rule].append(Check(check_id, rule, stored, {}, needs, cases))
     add(_stored[rule][-1])
 
