@@ -21,6 +21,9 @@ from . import (
     replies,
     resolution,
     scopes,
+    subtle_facade,
+    subtle_runtime,
+    subtle_workflow,
     validation,
 )
 from .registry import FAULTS, Fault, fault
@@ -49,5 +52,8 @@ __all__ = [
     "replies",
     "resolution",
     "scopes",
+    "subtle_facade",
+    "subtle_runtime",
+    "subtle_workflow",
     "validation",
 ]

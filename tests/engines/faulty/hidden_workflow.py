@@ -649,7 +649,7 @@ class PrivateStepsOverrideEachOther(Engine):
 
 
 @fault("FLOW-08")
-class OverrideInheritsPriority(Engine):
+class OverriddenPriorityBeatsOrder(Engine):
     """The `priority` of an overridden step lives on, and wins over the override's own `order`."""
 
     def define_agent(self, cls):
