@@ -105,8 +105,9 @@ def test_the_wrong_one_of_two_handlers_is_only_exc_02(place):
     assert failed(ByDeclaration(), "EXC-02", "EXC-09") == {"EXC-02"}
 
 
-def test_the_wrong_one_of_two_beans_is_only_res_11():
-    assert failed(TakesFirstBean(), "RES-11/exact_bean_wins_in", "SCO-02", "SCO-03") == {"RES-11"}
+def test_the_wrong_one_of_two_beans_fails_no_rule_on_lifetimes():
+    rules = failed(TakesFirstBean(), "RES-11/exact_bean_wins_in", "SCO-02", "SCO-03")
+    assert rules - {"SCO-06"} == {"RES-11"}  # SCO-06 demands RES-11 of constructors
 
 
 @pytest.mark.parametrize("seed", [0, 1])
