@@ -30,6 +30,8 @@ _SOURCE = """
 @dataclass(eq=False)
 class Throw:
     error: BaseException
+    then: object = None
+    """The plan for the handler that gets it."""
 
 
 @contextmanager
@@ -46,6 +48,7 @@ def planned(handled: type[Exception] = Exception) -> Iterator[Callable[..., None
         ran.extend([name, *error])
         answer = current.pop(name, None if error else True)
         if isinstance(answer, Throw):
+            current.update({"recover": answer.then} if answer.then else {})
             raise answer.error
         return answer
 

@@ -3,7 +3,7 @@
 import builtins
 import inspect
 from asyncio import CancelledError, InvalidStateError
-from collections import deque
+from collections import deque, namedtuple
 from concurrent import futures
 from contextlib import nullcontext, suppress
 from dataclasses import MISSING, make_dataclass
@@ -17,14 +17,21 @@ from types import SimpleNamespace
 from typing import Any
 from weakref import ref
 
-from pydantic import ValidationError, create_model
+from pydantic import ConfigDict, ValidationError, create_model
 
 from agentic_tck._checking.oddities import odd_errors
 from agentic_tck._checking.samples import Interruption, Note, Trouble
 from agentic_tck._checking.toolkit import impl
 
 _NOTE = Note("inside")
-_RECORDS = make_dataclass("Verdict", ["success"]), create_model("Verdict", success=(bool, ...))
+_RECORDS: tuple[Any, ...] = (
+    *(make_dataclass("Verdict", ["success"], frozen=it, slots=it) for it in (False, True)),
+    *(
+        create_model("Verdict", __config__=ConfigDict(frozen=it), success=(bool, ...))
+        for it in (False, True)
+    ),
+    namedtuple("Verdict", ["success"]),
+)
 _Answer = IntEnum("_Answer", {"STOP": 0})
 
 
@@ -49,6 +56,13 @@ def signals() -> list[Any]:
     ]
 
 
+def chained_to(earlier: BaseException) -> list[Exception]:
+    """New exceptions that have it as their cause, context, argument or cause's cause."""
+    caused, during, remote = Trouble(), Trouble(), Trouble()
+    caused.__cause__, during.__context__, remote.__cause__ = earlier, earlier, caused
+    return [caused, during, remote, RuntimeError(earlier)]
+
+
 def every_error() -> list[Exception]:
     """One of each built-in class, of some that an engine's libraries raise, and the odd ones."""
     errors = [
@@ -57,6 +71,8 @@ def every_error() -> list[Exception]:
         *(UnicodeDecodeError("ascii", b"", 0, 0, ""), impl.LLMException("text")),
         *(ExceptionGroup("", [Trouble()]), ExceptionGroup("", [Trouble(), KeyError()])),
         *odd_errors(Trouble),
+        *chained_to(KeyError()),
+        *chained_to(Interruption())[:2],
     ]
     for cls in vars(builtins).values():
         if isinstance(cls, type) and issubclass(cls, Exception):

@@ -45,7 +45,7 @@ def fire(impl, *components):
     return None
 
 
-@fault("RES-01")
+@fault("RES-15")
 class EventMatchRememberedByClass(Engine):
     """Whether the event fits a parameter is cached by its class, though instances may differ."""
 
@@ -176,9 +176,13 @@ class ReplacedEventSupersedes(Engine):
 
     def accept_product(self, workflow, phase, value):
         options = getattr(type(value), "__dataclass_params__", None)
-        if options and options.frozen and type(value) is type(workflow.event):
-            if any(self.matches(value, parameter) for parameter in phase.parameters):
-                workflow.event = value
+        if (
+            options
+            and options.frozen
+            and type(value) is type(workflow.event)
+            and any(self.matches(value, parameter) for parameter in phase.parameters)
+        ):
+            workflow.event = value
         super().accept_product(workflow, phase, value)
 
     @staticmethod
@@ -210,9 +214,12 @@ class ConstructorBeanOutranksState(Engine):
 
     def from_state(self, workflow, parameter):
         held = workflow.definition.bean.parameters
-        if not self.is_built_in(parameter) and any(one.types == parameter.types for one in held):
-            if len(self.candidates(workflow.runtime, parameter)) == 1:
-                return MISSING
+        if (
+            not self.is_built_in(parameter)
+            and any(one.types == parameter.types for one in held)
+            and len(self.candidates(workflow.runtime, parameter)) == 1
+        ):
+            return MISSING
         return super().from_state(workflow, parameter)
 
     @staticmethod
@@ -422,7 +429,7 @@ class StopAfterFailedTriggerKeepsOutcome(Engine):
 
 
 @fault("EXC-01")
-class NoDispatchBeneathAHandler(Engine):
+class HandlerDisablesNestedDispatch(Engine):
     """The guard against handler recursion also covers workflows that a handler fires."""
 
     def new_workflow(self, runtime, definition, event):
@@ -466,7 +473,7 @@ class NoDispatchBeneathAHandler(Engine):
         assert fire(impl, Agent, Alarm) is None and seen == ["inner"]
 
 
-@fault("EXC-02")
+@fault("EXC-12")
 class UnionHandlerRanksByBestRelative(Engine):
     """A matching union handler wins if any member, matching or not, is narrower than its rival."""
 
@@ -476,9 +483,12 @@ class UnionHandlerRanksByBestRelative(Engine):
         for handler in self.matching_handlers(workflow, error):
             place = self.distance(best, error)
             classes = self.handled_classes(handler)
-            if len(classes) > 1 and place < len(mro):
-                if any(issubclass(one, mro[place]) for one in classes):
-                    return handler
+            if (
+                len(classes) > 1
+                and place < len(mro)
+                and any(issubclass(one, mro[place]) for one in classes)
+            ):
+                return handler
         return best
 
     @staticmethod
@@ -577,7 +587,7 @@ class RepeatedCauseIsNotDispatched(Engine):
         assert fire(impl, Agent) is None and len(seen) == 2
 
 
-@fault("FLOW-05")
+@fault("FLOW-08")
 class OverrideRanksByOldPriority(Engine):
     """A decorated override with only `order` still ranks by the overridden step's `priority`."""
 
@@ -633,9 +643,12 @@ class AbstractStepSurvivesOverride(Engine):
                 body = self.find_member(cls, phase.name)
                 if not getattr(phase.function, "__isabstractmethod__", False):
                     continue
-                if inspect.isfunction(body) and not self.marks(body):
-                    if all(one.name != phase.name for one in phases):
-                        phases.insert(0, dataclasses.replace(phase, function=body))
+                if (
+                    inspect.isfunction(body)
+                    and not self.marks(body)
+                    and all(one.name != phase.name for one in phases)
+                ):
+                    phases.insert(0, dataclasses.replace(phase, function=body))
         return phases
 
     @staticmethod
@@ -662,9 +675,12 @@ class ContextManagerAgentIsExited(Engine):
 
     def finish(self, workflow, error):
         agent = workflow.agent
-        if workflow.definition.bean.scope == "workflow" and hasattr(type(agent), "__exit__"):
-            if not self.callbacks(agent, "pre_destroy"):
-                agent.__exit__(None, None, None)
+        if (
+            workflow.definition.bean.scope == "workflow"
+            and hasattr(type(agent), "__exit__")
+            and not self.callbacks(agent, "pre_destroy")
+        ):
+            agent.__exit__(None, None, None)
         super().finish(workflow, error)
 
     @staticmethod

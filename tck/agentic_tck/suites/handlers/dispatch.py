@@ -1,6 +1,6 @@
 """Which handler gets a failure, and with which arguments."""
 
-from itertools import permutations
+from itertools import combinations, permutations
 
 from agentic_tck._cases import sizes
 from agentic_tck._cases.workflows.form import (
@@ -262,6 +262,19 @@ def each_class_of_a_union_has_its_own_place(union: tuple[str, str], place: int) 
     handlers = _handlers("LookupError")
     handlers.insert(place, handler(union[0], first=Parameter(union[0], also=union[1:])))
     return reaching(*_failures(*_THREE_ERRORS), *handlers, assumes=("EXC-12",))
+
+
+@case("EXC-12")
+def only_the_classes_that_match_give_a_union_its_place() -> Cases:
+    classes = "IndexError", "Exception", "KeyError", "LookupError"
+    cases = []
+    for union in *combinations(classes, 2), *combinations(classes, 3):
+        rest = tuple(it for it in classes if it not in union)
+        for groups in dict.fromkeys([(*zip(rest), union), (union, rest)]):
+            firsts = (Parameter(it[0], also=it[1:]) for it in groups)
+            handlers = (handler(it.type, first=it, name=f"on_{it.type}") for it in firsts)
+            cases.append(reaching(*_failures(*classes), *handlers, assumes=("EXC-12",)))
+    return cases
 
 
 @case("EXC-12")

@@ -1,10 +1,12 @@
 """Between two values that match, only their sources decide: not how they match, nor their past."""
 
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
+from agentic_tck._cases import sizes
 from agentic_tck._cases.workflows.form import (
+    FACADE,
     Bean,
     Class,
     Constraint,
@@ -12,9 +14,23 @@ from agentic_tck._cases.workflows.form import (
     Parameter,
     WorkflowCase,
 )
-from agentic_tck._cases.workflows.parts import action, agent, making, outcome, trigger, workflow
+from agentic_tck._cases.workflows.parts import (
+    LATER_KINDS,
+    PRODUCERS,
+    action,
+    agent,
+    asking,
+    making,
+    outcome,
+    producing,
+    raising,
+    reaching,
+    trigger,
+    workflow,
+)
 from agentic_tck._checking.cases import Cases, case
 from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.searching import expect_agreement
 from agentic_tck._checking.toolkit import Trace, check, deployed, expect_same, impl, program
 
 _KIN = {
@@ -77,6 +93,42 @@ def a_bean_in_use_is_no_better_a_candidate(scope: Any) -> Cases:
     )
     others = Bean("Ledger", scope), Bean("CloudLedger", scope)
     return [workflow(it, Bean(used, scope), other) for it in agents for other in others]
+
+
+@case("RES-05", needs="scopes", wanted={"facade": FACADE})
+@case("RES-07", needs="scopes", wanted={"bean": "Note"})
+@case("RES-09", needs="scopes", wanted={"none": "Receipt"})
+def what_was_injected_before_outranks_no_earlier_source(wanted: str) -> Cases:
+    it = Parameter(wanted, optional=wanted == "Receipt")
+    later, beans = (action(making(wanted)), outcome(it)), [Bean("Note")] * (wanted == "Note")
+    holder = Class("Holder", needs=(it,)), Bean("Holder", "workflow")
+    cases = [
+        workflow(agent(trigger(), *later, needs=(it,)), *beans),
+        workflow(trigger(it), *later, *beans),
+        workflow(trigger("Holder"), *later, *holder, *beans),
+    ]
+    fired = agent(trigger(), outcome(it), needs=(it,), event=wanted)
+    return cases + [workflow(fired, *beans)] * (wanted != FACADE)
+
+
+# No stored cases, since each would be varied, and they are as large as a case may be.
+@check("RES-02", ways={"results": (["action"], LATER_KINDS)})
+@check("DEC-05", ways={"details": (["details"], LATER_KINDS)})
+@check("DEC-06", ways={"answers": (["decision"], LATER_KINDS)})
+@check("EXC-08", ways={"handler": (PRODUCERS[1:], ["handler"])})
+def an_early_value_outlasts_a_full_state(ways: tuple[list[str], list[Any]]) -> None:
+    """Each value is asked for in one way only, so that no other parameter keeps it there."""
+    classes, steps, beans = [], [], []
+    asked: dict[Any, list[Parameter]] = {kind: [] for kind in ways[1]}
+    for producer, kind, form in product(*ways, ["own", "base", "optional", "contested"]):
+        base = f"{producer}_{kind}_{form}".title().replace("_", "")
+        classes += [Class(base), Class(made := f"{base}Made", (base,))]
+        steps.append(producing(producer, made))
+        beans += [Bean(base)] * (form == "contested")
+        asked[kind].append(Parameter(made if form == "own" else base, optional=form == "optional"))
+    steps += (producing("action", name=f"more{at}") for at in range(sizes.STEPS - len(steps) - 3))
+    steps += (replace(asking(kind, *it), name=f"ask_{kind}") for kind, it in asked.items())
+    expect_agreement(reaching(*steps, action(raising()), *classes, *beans))
 
 
 class Carrier: ...

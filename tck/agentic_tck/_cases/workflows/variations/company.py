@@ -20,6 +20,7 @@ from agentic_tck._cases.workflows.form import (
 from agentic_tck._cases.workflows.parts import (
     action,
     agent,
+    decision,
     handler,
     having,
     making,
@@ -217,7 +218,7 @@ def padded(case: Case, random: Random, size: int) -> Case:
 
 @variation("after a handled failure")
 def after_a_mishap(case: Case, random: Random, size: int) -> Case:
-    """An action raises, has no source for a parameter, or breaks a constraint."""
+    """A trigger or step raises, or an action has a parameter that is unresolved or invalid."""
     chosen, stem = edit.some_agent(case, random), unused(case, "Mishap")
     error, absent = Class(stem, ("Exception",)), Class(f"{stem}Absent")
     refused = Parameter(
@@ -232,8 +233,12 @@ def after_a_mishap(case: Case, random: Random, size: int) -> Case:
     if all(it.handles != handled for it in edit.phases_of(case, chosen)):
         case = edit.with_members(case, chosen, handler(handled, name=f"on_{stem}"))
     place = random.randint(0, len(edit.steps_of(case, chosen)) // 2)
-    case = edit.with_steps(case, chosen, place, [action(part, name=stem.lower())])
-    return edit.adding(case, classes=[error, absent])
+    case = edit.adding(case, classes=[error, absent])
+    idle = [it for it in edit.phases_of(case, chosen) if it.kind == "trigger" and not it.endings]
+    if handled == stem and idle and random.random() < 0.5:
+        return edit.with_phase(case, idle[0], part)
+    kind = pick(random, [action, decision]) if handled == stem else action
+    return edit.with_steps(case, chosen, place, [kind(part, name=stem.lower())])
 
 
 @variation("with a handler for every exception")

@@ -64,10 +64,13 @@ def same_step(case: Case, random: Random, size: int) -> Case:
     return edit.with_steps(case, chosen, pick(random, [steps.index(step) + 1, len(steps)]), [copy])
 
 
-@variation("after a step that took one of its beans")
+@variation("after a step or constructor that took one of its beans")
 def bean_in_use(case: Case, random: Random, size: int) -> Case:
     step = action(pick(random, case.beans).type, name=unused(case, "borrow"))
-    return edit.with_steps(case, edit.some_agent(case, random), 0, [step])
+    chosen = edit.some_agent(case, random)
+    if random.random() < 0.5 and not (chosen.needs or chosen.bases or chosen.traits):
+        return edit.with_agent(case, chosen, needs=step.parameters)
+    return edit.with_steps(case, chosen, 0, [step])
 
 
 def _after_detours(case: Case, random: Random, endings: dict[str, list[Ending]]) -> Case:
