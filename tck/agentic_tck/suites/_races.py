@@ -18,6 +18,8 @@ _SOURCE = """
         def prepare(self): at("post_construct", self)
         @impl.trigger
         {define} start(self, event: Ping): at("use", self)
+        @impl.observes
+        def notice(self, event: Note): at("use", self)
 
     @impl.application_scoped
     class Vault:
@@ -35,8 +37,19 @@ _SOURCE = """
         def __init__(self, vault: Vault): self.vault = vault
         @impl.trigger
         {define} start(self, event: Pong): at("use", self.vault)
+
+    @impl.application_scoped
+    class Clerk:
+        def __init__(self, vault: Vault): self.vault = vault
+
+    @impl.agent
+    class Recovering:
+        @impl.trigger
+        {define} start(self, event: Note): raise Trouble()
+        @impl.handle_exception
+        {define} recover(self, error: Trouble, clerk: Clerk): at("use", clerk.vault)
 """
-AGENT, BEAN = ("Shared",), ("Vault", "Asking", "Holding")
+AGENT, BEAN = ("Shared",), ("Vault", "Asking", "Holding", "Clerk", "Recovering")
 
 
 class Race:
@@ -55,9 +68,9 @@ class Race:
             self._begun.set()
             self._intruder.linger()
 
-    def fire_meanwhile(self) -> None:
+    def fire_meanwhile(self, cls: type = Ping) -> None:
         wait_for(self._begun, "the first event reaches the agent")
-        self.runtime.fire(Ping())
+        self.runtime.fire(cls())
 
     def expect_one_instance(self, uses: int) -> None:
         places = [place for place, _ in self._passed]

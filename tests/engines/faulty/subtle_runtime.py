@@ -17,7 +17,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from ..plain import Engine
-from .registry import fault
+from .registry import TIME_OUT, fault
 
 
 class Ping:
@@ -131,7 +131,7 @@ class FailedPhaseRollsBackItsBeans(Engine):
         assert seen[0] is seen[1]
 
 
-@fault("SCO-05")
+@fault("SCO-05", TIME_OUT)
 class OneEventObjectRunsAtATime(Engine):
     """Threads that fire the very same event object take turns, to protect it from races."""
 
@@ -160,7 +160,7 @@ class OneEventObjectRunsAtATime(Engine):
 
 
 @fault("SCO-06")
-class FactoryFieldIsNeverInjected(Engine):
+class DefaultFactoryBeatsTheBean(Engine):
     """A dataclass field with a default factory is left to it, even when a bean matches."""
 
     def constructor_parameters(self, cls):
@@ -339,7 +339,7 @@ class LastUnreadableReplyIsKept(Engine):
 class OpenRuntimesOfOneModelShareInstances(Engine):
     """The application scope is cached by model object and classes while a runtime is open."""
 
-    runtimes = weakref.WeakSet()
+    runtimes: typing.ClassVar = weakref.WeakSet()
 
     def start(self, runtime):
         def classes(one):
@@ -348,9 +348,9 @@ class OpenRuntimesOfOneModelShareInstances(Engine):
         if runtime.model is None:
             return
         for other in list(self.runtimes):
-            if other.model is runtime.model and not other.closed:
-                if classes(other) == classes(runtime):
-                    runtime.store = other.store
+            is_alike = other.model is runtime.model and classes(other) == classes(runtime)
+            if is_alike and not other.closed:
+                runtime.store = other.store
         self.runtimes.add(runtime)
 
     @staticmethod
@@ -432,7 +432,7 @@ class RefiredEventSkipsItsOwnAgent(Engine):
 
 
 @fault("EVT-05")
-class ObserverIsNotReentered(Engine):
+class RunningObserverMissesNestedEvent(Engine):
     """An observer misses the events that are fired while it is itself running."""
 
     running = contextvars.ContextVar("observers", default=())
@@ -474,7 +474,7 @@ class ObserverIsNotReentered(Engine):
 class TriggerIsCheckedOncePerClass(Engine):
     """A trigger that passed in one deployment is trusted in a later one that lacks its bean."""
 
-    passed = weakref.WeakKeyDictionary()
+    passed: typing.ClassVar = weakref.WeakKeyDictionary()
 
     def check_not_second_event(self, runtime, definition, parameter):
         names = self.passed.setdefault(definition.bean.cls, set())
@@ -577,6 +577,7 @@ class UnsetModelFieldsAreTrusted(Engine):
             if name in record.model_fields_set:
                 value = getattr(record, name, None)
                 self.check_value(f"{path}.{name}", value, annotations[name])
+        return None
 
     @staticmethod
     def witness(impl):

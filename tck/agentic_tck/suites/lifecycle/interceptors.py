@@ -179,6 +179,43 @@ def an_interceptor_decides_what_the_phase_does(marks: tuple[str, str]) -> None:
     expect_calls(source.format("retrying"), "decide", "decide", "recover", "finish")
 
 
+# The signature of a wrapper, and its call of the phase.
+_WRAPPERS = {
+    "*args, times=1, tag='', loud=False, note=None, **more": (
+        "phase(*args, **more) if (times, tag, loud, note) == (1, '', False, None) else None"
+    ),
+    "self, /, *args, **more": "phase(self, *args, **more)",
+    "this, *args: Pong, **more: Pong": "phase(this, *args, **more)",
+    "self, number, text, flag, memo": "phase(self, number, text, flag, memo)",
+}
+
+
+@check("FLOW-10", marks={"above": ("around", "impl.action"), "below": ("impl.action", "around")})
+def the_signature_of_an_interceptor_is_its_own(marks: tuple[str, str]) -> None:
+    source = """
+        from functools import wraps
+
+        def around(phase):
+            @wraps(phase)
+            def wrapper({}): trace.add("around"); return {}
+            return wrapper
+
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: bool): return Note()
+            @impl.action
+            def write(self): return "text"
+            @{}
+            @{}
+            def act(self, number: int, text: str, flag: bool, memo: Note): trace()
+    """
+    for wrapper in _WRAPPERS.items():
+        with program(source.format(*wrapper, *marks), trace=(trace := Trace())) as module:
+            fire(module.Sample, event=True)
+        trace.expect("around", call("act", number=True, text="text", flag=True, memo=Note()))
+
+
 @check("FLOW-05")
 @check("FLOW-10")
 def an_interceptor_may_stand_between_priority_and_phase() -> None:

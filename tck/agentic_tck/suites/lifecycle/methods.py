@@ -1,6 +1,9 @@
 """Kinds of method that only Python has."""
 
-from agentic_tck._checking.samples import Ping
+from contextlib import suppress
+from itertools import product
+
+from agentic_tck._checking.samples import Ping, Pong, Trouble
 from agentic_tck._checking.toolkit import Trace, check, deployed, program
 
 
@@ -48,19 +51,30 @@ def override_may_call_the_method_it_replaces() -> None:
     expect_calls(source, "of Sample", "of Base")
 
 
+# What the binding, Python's protocols or another framework would give a meaning.
+_TELLING_NAMES = """
+    trigger decision action outcome handle_exception observes post_construct pre_destroy
+    __call__ __enter__ __exit__ __aenter__ __aexit__ __post_init__ __copy__ __deepcopy__
+    init initialize setup open run execute handle validate reset flush stop close aclose destroy
+    dispose cleanup teardown shutdown on_start on_stop on_error on_event on_pong before_act
+"""
+
+
 @check("FLOW-09")
 def methods_without_a_decorator_are_never_called() -> None:
     source = """
         @impl.agent
+        @impl.{}_scoped
         class Sample:
             @impl.trigger
-            def start(self, event: Ping): trace()
-            def trigger(self): trace()
-            def decision(self): trace()
-            def close(self): trace()
-            def post_construct(self): trace()
-            def pre_destroy(self): trace()
-            def __call__(self): trace()
+            def start(self, event: Ping):
+                trace()
+                if event.label == "fails": raise Trouble()
+            @impl.decision
+            def decide(self, event: Ping): return event.label != "stops"
+            @impl.action
+            def act(self): ...
+            def listen(self, event: Pong): trace()
             @property
             def size(self): trace()
             class Inner:
@@ -69,9 +83,16 @@ def methods_without_a_decorator_are_never_called() -> None:
             @staticmethod
             def static(): trace()
             @classmethod
-            def create(cls): trace()
-    """
-    expect_calls(source, "start")
+            def create(cls): trace()"""
+    for name in _TELLING_NAMES.split():
+        source += f"\n            def {name}(self, *args): trace.add({name!r})"
+    for scope in "workflow", "application":
+        trace = Trace()
+        with program(source.format(scope), trace=trace) as it, deployed(it.Sample) as runtime:
+            for event in Ping(), Ping("stops"), Ping("fails"), Pong():
+                with suppress(Trouble):
+                    runtime.fire(event)
+        trace.expect(*["start"] * 3, about="workflows that complete, stop and fail, and close()")
 
 
 @check("FLOW-09", pattern={"mangled": "__{}", "dunder": "__{}__"})
@@ -180,16 +201,34 @@ def no_kind_of_base_hides_a_phase() -> None:
 
 @check("FLOW-08")
 def any_kind_of_override_removes_the_phase() -> None:
+    """Even where the base only declares its phases, for a subclass to fill in."""
     source = """
-        class Base:
-            @impl.trigger
-            def start(self, event: Ping): trace()
+        from abc import ABC, abstractmethod
+        from typing import Protocol
+
+        class Base({base}):
             @impl.action
+            @{declared}
             def act(self): trace()
+            @{declared}
+            @impl.decision
+            def decide(self): trace()
+            @impl.handle_exception
+            @{declared}
+            def recover(self, error: Trouble): trace()
+            @impl.outcome
+            @{declared}
+            def finish(self): trace()
 
         @impl.agent
         class Sample(Base):
-            act = {}(lambda *args: trace.add("override"))
+            @impl.trigger
+            def start(self, event: Ping): trace(); raise Trouble()
+            @impl.handle_exception
+            def fall_back(self, error: Exception): trace()
+            act = decide = recover = finish = {kind}(lambda self=None, *args: trace.add("override"))
     """
-    for kind in "staticmethod", "classmethod", "property", "None and ":
-        expect_calls(source.format(kind), "start")
+    bases = ("", "(lambda it: it)"), ("ABC", "abstractmethod"), ("Protocol", "abstractmethod")
+    kinds = "", "staticmethod", "classmethod", "property", "None and "
+    for (base, declared), kind in product(bases, kinds):
+        expect_calls(source.format(base=base, declared=declared, kind=kind), "start", "fall_back")

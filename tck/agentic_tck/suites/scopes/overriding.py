@@ -1,6 +1,8 @@
 """A lifecycle callback that a subclass keeps, removes, replaces or adds to."""
 
-from agentic_tck._checking.toolkit import check, expect, fire, program
+from itertools import permutations
+
+from agentic_tck._checking.toolkit import Trace, check, expect, fire, program
 from agentic_tck.suites._namesakes import NAMESAKES, namesakes
 
 _SUBCLASSES = {
@@ -51,6 +53,33 @@ def callback_of_a_base_class(callback: str, case: tuple[str, list[str]]) -> None
             own = ["Base.callback"] if name == "Base" else expected
             about = f"the callbacks with the bean {name}, in any order"
             expect(sorted(ran), sorted(["Mixin.callback", *own]), about)
+
+
+@check("SCO-07", needs="lifecycle", scope=["workflow", "application"])
+def a_method_has_the_roles_that_it_is_given(scope: str) -> None:
+    """Both at once, or another than the method that it overrides."""
+    source = """
+        from abc import ABC, abstractmethod
+
+        class Base(ABC):
+            @impl.{1}
+            @abstractmethod
+            def reset(self): trace.add("of Base")
+
+        @impl.agent
+        @impl.{0}_scoped
+        class Sample(Base):
+            @impl.trigger
+            def start(self, event: Ping): trace()
+            {2}def reset(self): trace()
+    """
+    first, last = both = "post_construct", "pre_destroy"
+    for roles in (it for count in range(3) for it in permutations(both, count)):
+        marks = "".join(f"@impl.{it}\n            " for it in roles)
+        for old in both:
+            with program(source.format(scope, old, marks), trace=(trace := Trace())) as module:
+                fire(module.Sample)
+            trace.expect(*["reset"] * (first in roles), "start", *["reset"] * (last in roles))
 
 
 @check("SCO-07", needs="lifecycle", callback=["post_construct", "pre_destroy"], kind=NAMESAKES)

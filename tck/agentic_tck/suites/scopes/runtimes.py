@@ -1,5 +1,7 @@
 """Two runtimes over the same classes."""
 
+from dataclasses import replace
+
 from agentic_tck._cases.queries.form import Facade, QueryCase, Session
 from agentic_tck._cases.queries.samples import ask, case_of
 from agentic_tck._cases.workflows.form import (
@@ -8,6 +10,7 @@ from agentic_tck._cases.workflows.form import (
     Class,
     Effect,
     Event,
+    Object,
     Parameter,
     Scope,
     WorkflowCase,
@@ -32,13 +35,18 @@ def _fired_at(*runtimes: int, type: str = "Ping", closing: tuple[int, ...] = ())
 
 
 @case("SCO-11")
-def runtimes_share_no_instance() -> WorkflowCase:
-    return workflow(
+def runtimes_share_no_instance() -> list[WorkflowCase]:
+    """Even when they are given the very same model, ready instance or module."""
+    bare = workflow(
         agent(trigger("Ledger", records_self=True), scope="application"),
         Class("Ledger", has_callbacks=True),
         Bean("Ledger", "application"),
         *_fired_at(0, 1, 0, 1, 0, 2, closing=(3, 4)),
+        Class("Note"),
     )
+    ready = replace(bare, objects=(Object("Note", "bean"),), beans=(*bare.beans, Bean("Note")))
+    alike = bare, ready, replace(bare, given_as="module")
+    return [replace(it, has_model=has_model) for it in alike for has_model in (False, True)]
 
 
 @case("SCO-11", scope=SCOPES)

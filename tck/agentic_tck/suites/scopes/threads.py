@@ -20,7 +20,7 @@ from agentic_tck._cases.workflows.parts import (
     workflow,
 )
 from agentic_tck._checking.cases import case
-from agentic_tck._checking.samples import Interruption, Ping, Pong, Trouble
+from agentic_tck._checking.samples import Interruption, Note, Ping, Pong, Trouble
 from agentic_tck._checking.threads import wait_for
 from agentic_tck._checking.toolkit import Meeting, check, in_parallel
 from agentic_tck.suites._endings import SCOPES, each
@@ -40,9 +40,15 @@ def first_events_race_for_the_agent() -> None:
     _fire_at_once(AGENT, Ping())
 
 
+@check("SCO-02", needs="events")
+def first_events_race_for_an_observer() -> None:
+    for events in ([Note()], [Ping(), Note()]):
+        _fire_at_once(AGENT, *events)
+
+
 @check("SCO-02")
 def first_events_race_for_a_bean() -> None:
-    for events in ([Ping()], [Pong()], [Ping(), Pong()]):
+    for events in ([Ping()], [Pong()], [Note()], [Ping(), Pong()]):
         _fire_at_once(BEAN, *events)
 
 
@@ -51,6 +57,14 @@ def no_other_thread_uses_an_instance_during_post_construct() -> None:
     for names in (AGENT, BEAN):
         with racing(names, slow_in="post_construct") as race:
             in_parallel(partial(race.runtime.fire, Ping()), race.fire_meanwhile)
+        race.expect_prepared_uses(2)
+
+
+@check("SCO-07", needs="events")
+def no_observer_or_handler_uses_an_instance_during_post_construct() -> None:
+    for names in (AGENT, BEAN):
+        with racing(names, slow_in="post_construct") as race:
+            in_parallel(partial(race.runtime.fire, Ping()), partial(race.fire_meanwhile, Note))
         race.expect_prepared_uses(2)
 
 

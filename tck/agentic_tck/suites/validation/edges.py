@@ -39,6 +39,11 @@ EDGES: dict[str, tuple[Any, ...]] = {
     "stricter-last": ("Gt(0), Gt(5), Field(le=9), Field(le=7)", 6, 5, 8),
     "unanchored-pattern": ('Field(pattern="b[0-9]")', "ab1c", "aB1c", ""),
     "anchored-pattern": ('Field(pattern="^a.b$")', "a b", "x\na b", " a b", "a\nb"),
+    "pattern-beyond-ascii": (r'Field(pattern=r"^\w+$")', "é1", "é-"),
+    "pattern-with-a-choice": ('Field(pattern="^a|b$")', "xb", "xa", "bx"),
+    "nothing-at-all": ("MaxLen(0)", "", " "),
+    "negative-multiple": ("MultipleOf(3)", -3, -1, -4),
+    "text-in-order": ('Gt("10")', "9", "10", "011"),
     "pattern-and-length": ('Field(pattern="^a", max_length=2)', "ab", "abc", "b"),
 }
 IN_A_FIELD_TOO = ("predicate", "false", "stricter", "nearly-zero", "unanchored", "blanks")

@@ -156,6 +156,7 @@ class _Writer:
         returned = (ending.new for phase in phases for ending in phase.endings)
         if FACADE in (*returned, *(bean.type for bean in case.beans)):
             yield "foreign = new(deploy(model=None).llm, 'foreign')"
+        yield from ["echo = Echo()"] * case.has_model
         yield from ["kept = []"] * case.follows_with("kept-query")
         if any(it.do.startswith("keep-") for phase in phases for it in phase.effects):
             yield "retained = []"
@@ -243,4 +244,4 @@ class _Writer:
             "twice": [*agents, *given, *agents, *classes],
             "module": ["modules[__name__]", *ready],
         }[case.given_as]
-        return f"deploy({', '.join(components + ['model=Echo()'] * case.has_model)})"
+        return f"deploy({', '.join(components + ['model=echo'] * case.has_model)})"
