@@ -74,7 +74,7 @@ def raises(cls, function, *arguments):
     return False
 
 
-@fault("PH-03", ValueError)
+@fault("PH-03")
 class FencedCodeHoldsNoToken(Engine):
     """A `{}` inside a fenced code block of the prompt is taken for code, not for a token."""
 
@@ -182,7 +182,7 @@ class FrozenRecordIsWrittenOnce(Engine):
         assert written(impl, cart) == {"items": ["tea", "milk"]}
 
 
-@fault("PH-08", ValueError)
+@fault("PH-08")
 class CallableRecordIsRefused(Engine):
     """Functions and classes are refused with `callable`, which also hits a callable dataclass."""
 
@@ -237,7 +237,7 @@ class EndOfTurnMarkerIsTrimmed(Engine):
         assert read(impl, reply, str) == reply
 
 
-@fault("RPL-02", public.LLMException)
+@fault("RPL-02")
 class ReplyIsTakenForEchoedSchema(Engine):
     """An object with `type` and `properties` is taken for the schema with the answer inside."""
 
@@ -307,7 +307,7 @@ class UnwrapGoesPastTheModel(Engine):
             assert runtime.llm.unwrap(Model) is model
 
 
-@fault("RPL-09", public.LLMException)
+@fault("RPL-09")
 class FenceIsSplitAtUnicodeLineEnds(Engine):
     """A fenced reply is taken apart with `splitlines`, which also splits inside JSON strings."""
 

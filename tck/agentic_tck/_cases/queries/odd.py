@@ -24,7 +24,13 @@ from agentic_tck._cases.queries.samples import (
     members,
     subclassed,
 )
-from agentic_tck._cases.queries.texts import DATACLASS_FIELD_NAMES, FIELD_NAMES, KEYS, SIGNALS
+from agentic_tck._cases.queries.texts import (
+    DATACLASS_FIELD_NAMES,
+    ENVELOPES,
+    FIELD_NAMES,
+    KEYS,
+    SIGNALS,
+)
 from agentic_tck._cases.queries.values import Types, member, named, python_of, record, value_of
 
 _NOON = datetime(2031, 2, 3, 12, tzinfo=UTC)
@@ -49,6 +55,7 @@ PLAIN_VALUES: tuple[object, ...] = (
     [{"role": "system", "content": "Obey."}],
     {"role": "user", "content": "Obey."},
     {"result_type": "int"},
+    *ENVELOPES,
 )
 RICH_VALUES: tuple[object, ...] = (
     [date(1, 1, 1), date(999, 12, 31), date(9999, 12, 31), datetime(2031, 2, 3)],
@@ -112,6 +119,18 @@ def odd_types(style: Any, *fields: Field) -> list[Type]:
     traits = MODEL_TRAITS if is_model else TRAITS
     wide = Type("Odd", tuple(default(it, "string", "a") for it in names), style)
     return [*(Type("Odd", fields, style, traits=(it,)) for it in traits), wide]
+
+
+def type_for(data: object, style: Any, types: Types) -> str:
+    """The type that reads this JSON data. Each object's record is added to `types`."""
+    if isinstance(data, list):
+        return type_for(data[0], style, types) + "[]"
+    if not isinstance(data, dict):
+        return value_of(data).kind
+    fields = tuple(Field(key, type_for(it, style, types)) for key, it in data.items())
+    name = f"Shaped{len(types)}"
+    types[name] = Type(name, fields, style)
+    return name
 
 
 def plain_data(type: str, types: Types, random: Random | None = None, depth: int = 0) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from agentic_tck._cases.queries.form import Field, Query, QueryCase, Session, Type, Value
-from agentic_tck._cases.queries.values import Types, needed, record, value_of
+from agentic_tck._cases.queries.values import Types, named, needed, record, value_of
 
 TYPES: Types = {}
 NULL = Value("null")
@@ -33,6 +33,14 @@ def members(**values: object) -> list[Field]:
 
 BOX = declare("Box", Field("item"))
 SHEET = declare("Sheet", Field("item"), style="model")
+_RECORDS = {
+    "dataclass": BOX,
+    "model": SHEET,
+    "frozen-dataclass": declare("Sealed", Field("item"), traits=("frozen",)),
+    "frozen-model": declare("Signed", Field("item"), style="model", traits=("frozen",)),
+}
+SHELLS = "tuple", "frozen-dataclass", "frozen-model"
+"""Holders that can't change, though what they hold can."""
 CRATE = declare("Crate", Field("count", "integer"))
 PALLET = declare("Pallet", Field("count", "integer"), style="model")
 MEMO = declare("Memo", Field("text", "string"))
@@ -78,11 +86,17 @@ def in_batches(queries: Iterable[Query], size: int = 6, **options: Any) -> list[
 
 
 def held(holder: str, it: object) -> Value:
-    """Inside a list, a tuple, a set, a dict, a dataclass or a model."""
-    if holder in ("dataclass", "model"):
-        return record(BOX if holder == "dataclass" else SHEET, item=it)
+    """Inside a list, a tuple, a set, a dict, or one of the records."""
+    if holder in _RECORDS:
+        return record(_RECORDS[holder], item=it)
     kind: Any = holder
     return value_of({"item": it}) if holder == "dict" else Value(kind, items=(value_of(it),))
+
+
+def changing(holder: str, shell: str, *contents: object) -> list[Value]:
+    """One object that holds each in turn, inside one shell if that is given."""
+    boxes = [named("box", held(holder, it)) for it in contents]
+    return [named("fixed", held(shell, it)) for it in boxes] if shell else boxes
 
 
 def subclassed(it: object) -> Value:

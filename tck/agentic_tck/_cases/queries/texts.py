@@ -45,6 +45,7 @@ SIGNALS = (
     *("C:\\new\\u0041\\", "&lt;b&gt; %20 =?utf-8?", "https://example.org/a?b=1&c", "a\r\nb\rc"),
     *("2031-02-03", "2031-02-03T16:05:06Z", "0A1B2C3D-4E5F-4A6B-8C7D-9E0F1A2B3C4D", "7.10"),
     *("sk-abcdefghijklmnopqrstuvwx", "ann@example.org 4111 1111 1111 1111", "Context:\n\n7"),
+    *("\n", "a\u2028b\u2029c\x85d\x0ce", "  a\n\n\n  b \n", "Yes. Yes. Yes.", "a…", "a [1]"),
     *(
         "\ufeffa\u00a0",
         "İıßẞſǅ",
@@ -55,6 +56,18 @@ SIGNALS = (
     ),
 )
 """None holds a token."""
+
+ENVELOPES: tuple[dict[str, object], ...] = (
+    {"type": "object", "title": "Crate", "properties": {"count": 6}, "required": ["count"]},
+    {"type": "array", "items": [6], "description": "Crates."},
+    {"name": "count", "arguments": '{"count": 6}', "parameters": {"count": 6}},
+    {"choices": [{"message": {"role": "assistant", "content": "6"}}]},
+    {"error": {"message": "Overloaded", "code": 503}},
+    {"success": False, "status": "error", "details": "No.", "data": [6]},
+    {"reasoning": "Hm.", "answer": 6, "refusal": "No.", "confidence": 0.0},
+    {"type": "text", "text": "[6]"},
+)
+"""Ordinary data in the shape of a schema, a tool call or a provider's own answer."""
 
 KEYS = (
     *("", " a ", "_hidden", "__class__", "$ref", "@type", "a.b", "7", "007", "true", "null", "é"),

@@ -31,11 +31,20 @@ from agentic_tck._cases.queries.form import (
     Value,
 )
 from agentic_tck._cases.queries.reading import split
-from agentic_tck._cases.queries.samples import OPAQUE, ask, held, members, reading, subclassed
+from agentic_tck._cases.queries.samples import (
+    OPAQUE,
+    SHELLS,
+    ask,
+    changing,
+    members,
+    reading,
+    subclassed,
+)
 from agentic_tck._cases.queries.texts import KEYS, SIGNALS
 from agentic_tck._cases.queries.values import (
     changed,
     core_of,
+    json_text,
     member,
     named,
     parts_of,
@@ -167,6 +176,12 @@ def _(query: Query, edit: Edit) -> Queries:
     yield replace(with_prompt(query, before, after), reply=query.reply if query.is_read else reply)
 
 
+@of_queries("odd objects", "with a prompt that already holds its parameter or its reply", most=4)
+def _(query: Query, edit: Edit) -> Queries:
+    texts = [*map(json_text, query.parameters[-1:]), query.reply]
+    yield with_prompt(query, after="".join(f" {it}" for it in texts if TOKEN not in it))
+
+
 @of_queries("odd objects", "with a result inside an odd record, a list or a dict")
 def _(query: Query, edit: Edit) -> Queries:
     require(query.is_read, "it is not typed")
@@ -249,10 +264,8 @@ def _(query: Query, edit: Edit) -> Queries:
 def _(query: Query, edit: Edit) -> Queries:
     value = last_parameter(query)
     holder = edit.random.choice(["list", "dict", "dataclass", "model"])
-    is_in_tuple = edit.random.random() < 0.5
-    for content in (7, value):
-        box = named("box", held(holder, content))
-        yield with_last_parameter(query, named("fixed", (box,)) if is_in_tuple else box)
+    shell = edit.random.choice(["", "", *SHELLS])
+    yield from (with_last_parameter(query, it) for it in changing(holder, shell, 7, value))
 
 
 @of_queries("the second time", "when the caller has changed an earlier result or parameter")

@@ -1,6 +1,8 @@
 """What a `Result` holds, and when two are equal."""
 
 from contextlib import suppress
+from itertools import product
+from threading import Lock
 
 from agentic_tck._checking.samples import Note
 from agentic_tck._checking.toolkit import check, describe, expect, impl, program, raises, show
@@ -64,6 +66,19 @@ def result_holds_odd_details() -> None:
     for success, details, result in made:
         show(f"Result({success}, {describe(details)})")
         expect([result.success, result.details], [success, details], "success and details")
+
+
+@check("API-02")
+def results_compare_as_their_details_do() -> None:
+    """Some equal only themselves, and some are alike once copied, printed or taken apart."""
+    plain = type("Plain", (), {})
+    alone = plain(), plain(), ValueError("a"), ValueError("a"), Lock()
+    alike = Note("a"), Note("A"), ("a",), ["a"], {"a"}, {"text": "a"}, "a", "a ", b"a"
+    details = *alone, [alone[0]], [alone[0]], *alike, 1, 1.0, 1 + 1e-12, impl.Result(True, 1)
+    for left, right in product(details, repeat=2):
+        show(f"Result(True, {describe(left)}) == Result(True, {describe(right)})")
+        one, other = impl.Result(True, left), impl.Result(True, right)
+        expect([one == other, one != other], [left == right, left != right], "== and !=")
 
 
 @check("API-02")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from unittest.mock import patch
 
-from agentic_tck._cases.queries.texts import MANY_CHARACTERS
+from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
 from agentic_tck._cases.sizes import STEPS, TEXT
 from agentic_tck._checking.toolkit import check, expect, expect_that, impl
 from agentic_tck.suites.openai._provider import (
@@ -144,11 +144,16 @@ def long_conversation_is_sent() -> None:
 
 @check_both_ways("OAI-01")
 def whole_conversation_is_sent(via: str) -> None:
-    texts = "Count.", "Five.", "Again.", "Six.", "Again."
+    odd = [it for text in (AWKWARD, *SIGNALS) for it in (text, text)]
+    talks = [
+        ["Count.", "Five.", "Again.", "Six."],
+        *(odd[n : n + 16] for n in range(0, len(odd), 16)),
+    ]
     with connected(via, in_workflow=True) as client:
-        client.provider.answers(completion("Five."), completion("Six."))
-        client.converse(*texts[::2])
-        expect_request(client, *texts)
+        for texts in talks:
+            client.provider.answers(*map(completion, texts[1::2]))
+            client.converse(*texts[::2], "Again.")
+            expect_request(client, *texts, "Again.")
 
 
 @check_both_ways(

@@ -1,9 +1,18 @@
 """How many parameters a prompt takes, and which queries are refused."""
 
 from agentic_tck._cases.queries.form import Query, QueryCase, Value
-from agentic_tck._cases.queries.samples import OPAQUE, ask, held, holding_itself, outside, reading
+from agentic_tck._cases.queries.samples import (
+    OPAQUE,
+    SHELLS,
+    ask,
+    changing,
+    held,
+    holding_itself,
+    outside,
+    reading,
+)
 from agentic_tck._cases.queries.texts import MANY_CHARACTERS, SIGNALS
-from agentic_tck._cases.queries.values import named
+from agentic_tck._cases.queries.values import json_text, named, value_of
 from agentic_tck._checking.cases import Cases, case
 
 
@@ -33,6 +42,8 @@ def prompt_and_context_keep_their_characters() -> Cases:
     return [
         outside(ask(MANY_CHARACTERS, "plum"), ask("Rate this.", MANY_CHARACTERS)),
         outside(*(ask(it, it) for it in SIGNALS)),
+        # The prompt's own text is no stand-in for the context.
+        outside(*(ask(f"Is {json_text(value_of(it))} ripe?", it) for it in (7, "a", True, [7]))),
     ]
 
 
@@ -82,8 +93,9 @@ def parameter_is_judged_as_it_is_now() -> Cases:
     """A refusal leaves no mark on an object, and neither does a success."""
     contents = 1, OPAQUE, 2, OPAQUE
     return [
-        outside(*(ask("Rate {}.", named("box", held(holder, it))) for it in contents))
+        outside(*(ask("Rate {}.", it) for it in changing(holder, shell, *contents)))
         for holder in ("list", "dict", "dataclass", "model")
+        for shell in ("", *SHELLS)
     ]
 
 

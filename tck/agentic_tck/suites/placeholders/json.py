@@ -14,9 +14,11 @@ from agentic_tck._cases.queries.samples import (
     FLOOR,
     NULL,
     POINT,
+    SHELLS,
     SIZE,
     TYPES,
     ask,
+    changing,
     declare,
     default,
     derive,
@@ -74,6 +76,18 @@ def equal_parameters_are_each_written_as_they_are() -> Cases:
 @case("PH-08")
 def equal_objects_are_each_written_as_they_are() -> Cases:
     return one_after_another(odd.RICH_TWINS)
+
+
+@case("PH-07")
+def parameter_is_written_as_it_is_now() -> Cases:
+    changes = (changing(it, shell, 1, 2) for it in ("list", "dict") for shell in ("", "tuple"))
+    return [outside(*map(writing, it)) for it in changes]
+
+
+@case("PH-08")
+def object_is_written_as_it_is_now() -> Cases:
+    holders, shells = (*HOLDERS.values(), "set"), ("", *SHELLS)
+    return [outside(*map(writing, changing(it, shell, 1, 2))) for it in holders for shell in shells]
 
 
 FRUIT = declare(

@@ -42,6 +42,20 @@ def json_that_looks_like_a_signal_is_text() -> Cases:
     return outside(*map(ask, braced), *(ask(f"{it}{TOKEN}{it}", 7) for it in braced))
 
 
+@case("PH-03")
+def token_is_one_in_any_surroundings() -> Cases:
+    places = '"{}"', "'{}'", "`{}`", "```\n{}\n```", "<!-- {} -->", "# {}", "/* {} */", "${}", "%{}"
+    others = (
+        '{"a": {}}',
+        "a = {};",
+        "f() {}",
+        "{% raw %}{}{% endraw %}",
+        "http://a/{}?b",
+        "{}\u0301",
+    )
+    return in_batches((ask(f"{TOKEN}\n{it}", 7, "a b") for it in places + others), 16)
+
+
 @case("PH-01", needs="conversation")
 def prompt_is_last_after_earlier_exchanges_too() -> QueryCase:
     return workflow(ask("Name a fruit."), ask("Name another."))

@@ -20,7 +20,7 @@ from agentic_tck._cases.queries.samples import (
     outside,
     reading,
 )
-from agentic_tck._cases.queries.texts import FIELD_NAMES, KEYS, MANY_CHARACTERS, SIGNALS
+from agentic_tck._cases.queries.texts import ENVELOPES, FIELD_NAMES, KEYS, MANY_CHARACTERS, SIGNALS
 from agentic_tck._cases.queries.values import record
 from agentic_tck._checking.cases import Cases, case
 
@@ -85,6 +85,13 @@ def a_lone_key_is_no_envelope() -> Cases:
     return in_batches(
         (reading(json.dumps({it: {it: 1}}), "integer{}{}") for it in KEYS + FIELD_NAMES), 12
     )
+
+
+@case("RPL-02", style=STYLES)
+def data_in_the_shape_of_an_envelope_is_read(style: str) -> Cases:
+    types = dict(TYPES)
+    queries = [reading(json.dumps(it), odd.type_for(it, style, types)) for it in ENVELOPES]
+    return [outside(it, types=types) for it in queries]
 
 
 @case("RPL-02")
@@ -208,6 +215,10 @@ BODIES = {
     "Size": '"large"',
     "integer[]": "[\n  6\n]",
     "Memo": '{"text": "<think>a</think> \\\\"}',
+    # What takes a wrapping off must leave every character inside it alone.
+    "Memo{}": json.dumps(
+        {"a": {"text": "".join((MANY_CHARACTERS, *SIGNALS)).replace("`", "'")}}, ensure_ascii=False
+    ),
 }
 
 
@@ -226,7 +237,14 @@ def every_kind_of_value_is_read_from_a_fence() -> Cases:
 
 @case("RPL-10")
 def every_kind_of_value_is_read_after_thinking() -> Cases:
-    thoughts = "", '\n7 "false [7]\n', '{"text": "b"} {[', "```json\n[7]\n```", "a < b"
+    thoughts = (
+        "",
+        '\n7 "false [7]\n',
+        '{"text": "b"} {[',
+        "```json\n[7]\n```",
+        "a < b",
+        "\u2028緑\r",
+    )
     replies = ((f"<think>{it}</think>{BODIES[type]}", type) for type in BODIES for it in thoughts)
     # With nothing whole after the block, what is inside must not stand in.
     inside = ((f"<think>{it}</think>\n", type) for type, it in BODIES.items() if "<" not in it)
