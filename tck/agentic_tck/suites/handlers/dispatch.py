@@ -15,8 +15,10 @@ from agentic_tck._cases.workflows.form import (
     WorkflowCase,
 )
 from agentic_tck._cases.workflows.parts import (
+    KINDS,
     action,
     agent,
+    asking,
     decision,
     handler,
     having,
@@ -85,6 +87,13 @@ def a_handler_may_stand_anywhere_in_the_class(place: int) -> WorkflowCase:
 def a_handler_serves_only_its_own_agent() -> WorkflowCase:
     bystander = agent(trigger(name="watch"), handler(name="interfere"), name="Bystander")
     return workflow(bystander, trigger(raising()), handler("Exception"))
+
+
+@case("EXC-01", needs="events")
+def a_workflow_that_any_phase_fired_has_its_handlers() -> Cases:
+    phases = trigger(name="begin"), action(raising(), name="slip"), handler(name="mend")
+    inner = agent(*phases, name="Inner", event="Pong")
+    return [reaching(asking(it, Effect("fire", "Pong")), inner, *pings("go")) for it in KINDS]
 
 
 @case("EXC-01")
