@@ -89,11 +89,11 @@ def a_handler_serves_only_its_own_agent() -> WorkflowCase:
     return workflow(bystander, trigger(raising()), handler("Exception"))
 
 
-@case("EXC-01", needs="events")
-def a_workflow_that_any_phase_fired_has_its_handlers() -> Cases:
+@case("EXC-01", needs="events", kind=KINDS)
+def a_workflow_that_any_phase_fired_has_its_handlers(kind: Kind) -> WorkflowCase:
     phases = trigger(name="begin"), action(raising(), name="slip"), handler(name="mend")
     inner = agent(*phases, name="Inner", event="Pong")
-    return [reaching(asking(it, Effect("fire", "Pong")), inner, *pings("go")) for it in KINDS]
+    return reaching(asking(kind, Effect("fire", "Pong")), inner, *pings("go"))
 
 
 @case("EXC-01")
