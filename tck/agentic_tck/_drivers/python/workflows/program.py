@@ -19,13 +19,14 @@ BINDING_NAMES = (
 IMPORTS = {
     "abc": "ABCMeta",
     "annotated_types": "Ge Gt Le Lt MaxLen MinLen MultipleOf Predicate",
-    "asyncio": "CancelledError gather iscoroutine run sleep",
+    "asyncio": "CancelledError gather run sleep",
     "concurrent.futures": "ThreadPoolExecutor",
     "contextlib": "suppress",
     "contextvars": "copy_context",
     "dataclasses": "InitVar dataclass",
     "functools": "wraps",
     "gc": "collect",
+    "inspect": "iscoroutine",  # asyncio's is true of a generator too
     "pydantic": "BaseModel Field",
     "sys": "modules",
     "types": "FunctionType GeneratorType",
