@@ -4,7 +4,7 @@ import builtins
 import types
 from asyncio import CancelledError
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from agentic_tck._cases.family import Undecided, require
 from agentic_tck._cases.workflows.form import (
@@ -124,11 +124,16 @@ class World:
         return any(it in lineage for it in wanted)
 
     def constructor_of(self, name: str) -> Class | Agent | None:
-        """The nearest class with a constructor, which every class with callbacks has."""
-        ancestry = self.ancestry(name)
-        return next((it for it in ancestry if it.needs), None) or next(
-            (it for it in ancestry if it.has_callbacks), None
-        )
+        """The nearest class with a constructor. One with callbacks has one, or inherits it."""
+        return next((it for it in self.ancestry(name) if it.name in self._constructing), None)
+
+    @cached_property
+    def _constructing(self) -> set[str]:
+        names: set[str] = set()
+        for name, cls in self.declared.items():
+            if cls.needs or (cls.has_callbacks and names.isdisjoint(self.lineage(name))):
+                names.add(name)
+        return names
 
     def record_kind(self, name: str) -> str | None:
         return next((it.record for it in self._classes_of(name) if it.record), None)

@@ -88,7 +88,7 @@ class Literals:
             or before[0] != shape
             or not (before[1] == new or is_mutable(value, self.types))
         ):
-            is_cyclic = any(it.kind == "cycle" for it in parts_of(value))
+            is_cyclic = Value("cycle", value.name) in parts_of(value)
             # Whatever held the earlier object of this name does not hold the new one.
             self.held = {other: it for other, it in self.held.items() if name not in it[1]}
             self.held[name] = shape, self._blank(value) if is_cyclic else new
