@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 Level = Literal["MUST", "SHOULD"]
+LevelInProfile = Literal["MUST", "SHOULD", "ADVICE"]
 
 
 class Rule(BaseModel, frozen=True, extra="forbid"):
@@ -17,6 +18,11 @@ class Rule(BaseModel, frozen=True, extra="forbid"):
     level: Level
     source: Literal["J", "P"]
     text: str
+    cites: str = ""
+    """The section of Jakarta's text that demands it. No other rule decides a Jakarta profile."""
+    ours: str = ""
+    """Of a rule that is partly Jakarta's, the part that is this binding's."""
+    in_java: bool = True
 
 
 class Suite(BaseModel, frozen=True, extra="forbid"):
@@ -46,7 +52,24 @@ PROFILES = {
     "facade": _FACADE,
     "core": (*_FACADE, "resolution", "decisions", "handlers", "scopes"),
     "full": tuple(SUITES),
+    "jakarta-facade": _FACADE,
+    "jakarta": tuple(name for name in SUITES if name not in ("api", *CAPABILITIES)),
 }
+
+
+def is_jakarta(profile: str) -> bool:
+    return profile.startswith("jakarta")
+
+
+def level_in(profile: str, rule: Rule) -> LevelInProfile:
+    if is_jakarta(profile):
+        return "MUST" if rule.cites else "ADVICE"
+    return rule.level
+
+
+def applicable_rules(profile: str, capabilities: Collection[str]) -> frozenset[str]:
+    rules = (it for name in applicable_suites(profile, capabilities) for it in SUITES[name].rules)
+    return frozenset(it.id for it in rules if it.in_java or not is_jakarta(profile))
 
 
 def applicable_suites(profile: str, capabilities: Collection[str]) -> tuple[str, ...]:

@@ -11,10 +11,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add(
         "--tck-impl",
         metavar="NAME",
-        help="the implementation to check: a module, module:object or an entry point; "
+        help="the implementation to check: a module, module:object, an entry point or a TOML file; "
         "--impl is short for it, unless another plugin owns that name",
     )
-    add("--tck-profile", metavar="NAME", default="full", help="facade, core or full (the default)")
+    add(
+        "--tck-profile",
+        metavar="NAME",
+        help="facade, core, full (the default), jakarta-facade or jakarta (the default of a file)",
+    )
     add("--tck-suite", metavar="NAME", action="append", help="run only this suite; repeatable")
     add("--tck-rule", metavar="ID", action="append", help="run only this rule; repeatable")
     add("--tck-report", metavar="DIR", help="write the report and the badge; use --tck-report=DIR")
@@ -36,8 +40,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--tck-timeout",
         metavar="SECONDS",
         type=float,
-        default=30.0,
-        help="the limit for one check, or for one generated case (default: %(default)g)",
+        help="the limit for one check or one generated case (default: 30; through a harness, 20)",
     )
 
 

@@ -45,6 +45,10 @@ class Expectation(Protocol):
     def rules(self) -> frozenset[str]:
         """Every rule that has a say in it, and so may be charged with its failure."""
 
+    @property
+    def ours(self) -> frozenset[str]:
+        """The readings in it that are this binding's, and that Jakarta's text does not demand."""
+
 
 AnyCase = TypeVar("AnyCase", bound=Case)
 

@@ -18,6 +18,7 @@ class Reduction:
     run: Callable[[Trial], Difference | None]
     trial: Trial
     difference: Difference
+    most_runs: int = MOST_RUNS
     _may_charge: Callable[[str], bool] = field(
         default_factory=lambda: lambda rule: True, init=False
     )
@@ -41,13 +42,13 @@ class Reduction:
             kept = [it for it in self.trial.steps if it is not dropped]
             self._adopts(lambda: self.sampler.trial(base, *kept))  # noqa: B023
         self._least_size()
-        self._descend(self.sampler.family.plainer, MOST_RUNS)
+        self._descend(self.sampler.family.plainer, self.most_runs)
 
     def shrink(self, may_charge: Callable[[str], bool]) -> None:
         """Once it has a rule that may be charged, it does not trade that for one that may not."""
         self._may_charge = may_charge
         is_large = any(step.size > 20 for step in self.trial.steps)
-        most = min(MOST_RUNS, _MOST_RUNS_WITH_SIZE) if is_large else MOST_RUNS
+        most = min(self.most_runs, _MOST_RUNS_WITH_SIZE) if is_large else self.most_runs
         self._descend(self.sampler.family.simpler, most)
         self._descend(self.sampler.family.plainer, most)  # a smaller case may hide its cause again
 

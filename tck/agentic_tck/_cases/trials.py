@@ -45,6 +45,7 @@ class Sampler:
     family: Family[Any]
     rules: frozenset[str]
     """Those that apply. A trial leans on no other."""
+    admits: Callable[[Any, Expectation], bool] = lambda case, expectation: True
 
     def trial(self, base: Any, *steps: Step) -> Trial:
         """Raises `Undecided` unless every step applies."""
@@ -122,4 +123,5 @@ class Sampler:
     def _decided(self, case: Any) -> Expectation:
         expectation = self.family.expectation_of(case)
         require(expectation.rules <= self.rules, "it leans on a suite outside the profile")
+        require(self.admits(case, expectation), "it does not decide the profile")
         return expectation

@@ -13,11 +13,14 @@ from agentic_tck._cases.trials import Trial
 from agentic_tck._checking.registry import Check, add, combinations
 from agentic_tck._checking.scene import Settings, current_scene
 from agentic_tck._checking.searching import expect_agreement, sampler_for, search
+from agentic_tck._checking.standing import standing_of
 
 Cases = Case | Sequence[Case]
 Maker = TypeVar("Maker", bound=Callable[..., Cases])
 
 _MOST_TRIES = 20
+_JAKARTA_SHARE = 0.5
+"""Of the usual sample, since each trial compiles a program and boots a container."""
 _stored: dict[str, list[Check]] = defaultdict(list)
 
 
@@ -46,8 +49,7 @@ def store(check_id: str, rule: str, make: Callable[[], Cases], needs: str | None
         return made if isinstance(made, Sequence) else (made,)
 
     def stored() -> None:
-        for each in cases():
-            expect_agreement(each)
+        expect_agreement(cases())
 
     def varied() -> None:
         _varied(rule)
@@ -94,11 +96,17 @@ def _varied(rule: str) -> None:
         applies = check.needs in (None, *settings.suites)
         if applies and check.cases and check.id not in settings.known_failures:
             for each in check.cases():
-                bases[each.family].append(each)
+                if not settings.is_jakarta or _decides(each, rule):
+                    bases[each.family].append(each)
+    scale = settings.examples / Settings.examples * (_JAKARTA_SHARE if settings.is_jakarta else 1)
     search(
         trial
         for name, cases in bases.items()
         for trial in sampler_for(family_named(name)).of_stored(
-            rule, cases, Random(f"{settings.seed} {rule}"), settings.examples / Settings.examples
+            rule, cases, Random(f"{settings.seed} {rule}"), scale
         )
     )
+
+
+def _decides(case: Case, rule: str) -> bool:
+    return standing_of(case, family_named(case.family).expectation_of(case), rule) == "decides"

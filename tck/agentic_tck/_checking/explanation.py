@@ -26,20 +26,23 @@ def explain(check: Check, failure: Failure) -> str:
         "only": error.only,
         "about": shortened(error.about),
         "expected": shortened(error.expected, beside=error.got),
-        "got": shortened(error.got, beside=error.expected),
+        "got": error.got if error.unanswered else shortened(error.got, beside=error.expected),
+        "jakarta": textwrap.fill(error.cites, _WIDTH - _LABEL_WIDTH),
+        "advice": error.readings and f"Jakarta's text does not demand this: {error.readings}",
     }
+    sources = [] if error.unanswered == "skipped" else _sources(check, failure)
     text = "\n\n".join(
         [
-            heading_of(rule),
-            textwrap.indent("\n\n".join(_sources(check, failure)), "    "),
+            heading_of(rule, "ADVICE" if error.readings else ""),
+            *[textwrap.indent("\n\n".join(sources), "    ")] * bool(sources),
             "\n".join(row(label, value) for label, value in rows.items() if value),
         ]
     )
     return printable(text)
 
 
-def heading_of(rule: Rule) -> str:
-    start = f"{rule.id} ({rule.level})  "
+def heading_of(rule: Rule, level: str = "") -> str:
+    start = f"{rule.id} ({level or rule.level})  "
     text = re.sub(r"`.*?`", lambda code: code[0].replace(" ", "\0"), rule.text)  # keeps code whole
     return textwrap.fill(start + text, _WIDTH, subsequent_indent=" " * len(start)).replace(
         "\0", " "

@@ -26,6 +26,8 @@ class Check:
     """Makes its cases, unless it is hand-written."""
     is_wide: bool = False
     """It varies or generates cases, and so may charge a failure to another rule than its own."""
+    is_advice: bool = False
+    """None of its cases decides the profile."""
 
 
 _FOLDERS = {"async": "asynchronous"}  # a keyword can't name a package

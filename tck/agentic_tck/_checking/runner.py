@@ -7,11 +7,11 @@ import inspect
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentic_tck._checking.explanation import explain
 from agentic_tck._checking.registry import Check
-from agentic_tck._checking.scene import CheckFailed, Scene, Settings, enter_scene
+from agentic_tck._checking.scene import CheckFailed, Failure, Scene, Settings, Silence, enter_scene
 from agentic_tck._checking.symptoms import DIFFERENCE
 
 _PROGRESS_SECONDS = 5
@@ -25,6 +25,9 @@ class Finding:
     message: str
     symptom: str = DIFFERENCE
     """Or `TIME_OUT`, or the name of a stray exception's class."""
+    is_advice: bool = False
+    unanswered: Silence = ""
+    """Then nothing is known of the rule."""
 
 
 def run_check(
@@ -64,7 +67,15 @@ def run_check(
             break
         if check.is_wide:
             progress(scene.cases_run)
-    return [Finding(it.rule, explain(check, it), it.symptom) for it in failures]
+    return [_finding(check, it) for it in failures]
+
+
+def _finding(check: Check, failure: Failure) -> Finding:
+    error, found = failure.error, Finding(failure.rule, explain(check, failure), failure.symptom)
+    if not isinstance(error, CheckFailed):
+        return replace(found, is_advice=check.is_advice)
+    is_advice = check.is_advice or bool(error.readings)
+    return replace(found, is_advice=is_advice, unanswered=error.unanswered)
 
 
 def _abandon(thread: threading.Thread, scene: Scene) -> None:

@@ -3,9 +3,13 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from agentic_tck._catalogue import SUITES
 from agentic_tck._checking.symptoms import DIFFERENCE, TIME_OUT, stray_class_of
+
+Silence = Literal["", "skipped", "error", "broken"]
+"""Why a harness gave no observation. It is `broken` if it died, hung or broke the protocol."""
 
 
 class CheckFailed(AssertionError):
@@ -22,12 +26,17 @@ class CheckFailed(AssertionError):
         """The variations without which it does not fail."""
         self.rule = rule
         """For a check that spans many rules, the one to charge in place of its own."""
+        self.cites, self.readings = "", ""
+        """Under a Jakarta profile: the text that demands the case, or else why it is advice."""
+        self.unanswered: Silence = ""
 
 
 @dataclass(frozen=True)
 class Settings:
     suites: tuple[str, ...] = tuple(SUITES)
     """The suites that apply: those of the profile, less undeclared capabilities."""
+    is_jakarta: bool = False
+    """Only the cases that Jakarta's text demands decide."""
     timeout: float = 30.0
     examples: int = 50
     seed: int = 0

@@ -1,8 +1,9 @@
 """Runs trials until one fails, and leaves the smallest failure for the reader."""
 
 import time
-from collections.abc import Iterable
-from importlib import import_module
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 from agentic_tck._cases.family import (
@@ -13,23 +14,64 @@ from agentic_tck._cases.family import (
     Family,
     family_named,
 )
-from agentic_tck._cases.reduction import Reduction
+from agentic_tck._cases.reduction import MOST_RUNS, Reduction
 from agentic_tck._cases.trials import Sampler, Trial
 from agentic_tck._catalogue import RULES, SUITE_OF
-from agentic_tck._checking.scene import CheckFailed, Scene, current_scene, show
+from agentic_tck._checking.reaching import difference_in, source_of
+from agentic_tck._checking.registry import checks_of
+from agentic_tck._checking.scene import CheckFailed, Scene, Silence, current_scene, show
+from agentic_tck._checking.standing import Standing, readings_in, standing_of
+from agentic_tck._drivers.driver import HarnessBroke, HarnessError, Skipped, Unanswered
 from agentic_tck._impl import Missing
 
+_MOST_JAKARTA_RUNS = 60
+"""To shrink one failure. Each run compiles a program and boots a container."""
+_UNANSWERED: dict[type[Unanswered], tuple[Silence, str]] = {
+    Skipped: ("skipped", "the harness skipped the case"),
+    HarnessError: ("error", "the harness could not run the case"),
+    HarnessBroke: ("broken", "the harness broke down"),
+}
 
-def expect_agreement(case: Case) -> None:
-    """A stored case is small already, and its failure is charged to its own rule."""
-    expectation = family_named(case.family).expectation_of(case)
-    if difference := _difference(case, expectation):
-        raise _shown(case, difference, rule=None)
+
+def expect_agreement(cases: Iterable[Case]) -> None:
+    """Stored cases are small already. Advice comes last, and so hides no failure."""
+    scene = current_scene()
+    stored = [(it, family_named(it.family).expectation_of(it)) for it in cases]
+    if not scene.settings.is_jakarta:
+        return _up_to_a_failure(stored, ())
+    standings = [standing_of(*it, scene.rule) for it in stored]
+    for wanted in ("decides", "advice"):
+        chosen = compress(stored, (it == wanted for it in standings))
+        _up_to_a_failure(chosen, ("decides", wanted))
+    return None
+
+
+def _up_to_a_failure(
+    stored: Iterable[tuple[Case, Expectation]], explaining: Collection[Standing]
+) -> None:
+    scene = current_scene()
+    for case, expectation in stored:
+        try:
+            difference = difference_in(case, expectation, scene.rule)
+            if difference is None:
+                continue
+            rule = difference.rule
+            is_explained = (
+                rule != scene.rule and explaining and SUITE_OF[rule] in scene.settings.suites
+            )
+            if not (is_explained and _fails_its_own_cases(rule, explaining)):
+                rule = scene.rule
+            raise _shown(case, expectation, difference, rule)
+        except Unanswered as reason:
+            raise _unanswered(case, expectation, reason) from None
 
 
 def sampler_for(family: Family[Any]) -> Sampler:
-    suites = current_scene().settings.suites
-    return Sampler(family, EVERYWHERE | {rule for rule in RULES if SUITE_OF[rule] in suites})
+    settings = current_scene().settings
+    rules = EVERYWHERE | {rule for rule in RULES if SUITE_OF[rule] in settings.suites}
+    if not settings.is_jakarta:
+        return Sampler(family, rules)
+    return Sampler(family, rules, lambda case, wanted: standing_of(case, wanted) == "decides")
 
 
 def search(trials: Iterable[Trial]) -> None:
@@ -42,14 +84,21 @@ def search(trials: Iterable[Trial]) -> None:
         try:
             difference = _run(scene, trial)
             scene.cases_run += 1
-            if difference and _reported(scene, trial, difference):
+            if difference and not _is_explained(difference) and _reported(scene, trial, difference):
                 return
+        except Unanswered as reason:
+            raise _unanswered(trial.case, trial.expectation, reason) from None
         except _Enough:
             return
         except Missing as name:  # it fails the stored cases of the rules that need the name
             missing = name
     if missing and not scene.cases_run:
         raise missing
+
+
+def _is_explained(difference: Difference) -> bool:
+    is_jakarta = current_scene().settings.is_jakarta
+    return is_jakarta and _fails_its_own_cases(difference.rule, ("decides",))
 
 
 class _Enough(Exception):
@@ -71,8 +120,14 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
     def charged() -> str:
         return reduction.rule if can_be_found(reduction.rule) else scene.rule
 
+    def run_smaller(smaller: Trial) -> Difference | None:
+        with suppress(Skipped, HarnessError):
+            return _run(scene, smaller)
+        return None
+
     sampler = sampler_for(family_named(trial.case.family))
-    reduction = Reduction(sampler, lambda smaller: _run(scene, smaller), trial, difference)
+    most_runs = _MOST_JAKARTA_RUNS if settings.is_jakarta else MOST_RUNS
+    reduction = Reduction(sampler, run_smaller, trial, difference, most_runs)
     is_slow = False
     try:
         reduction.drop_what_is_not_needed()
@@ -83,8 +138,9 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
     rule = charged()
     is_new = not is_excused(rule)
     if is_new or (settings.known_reason(rule, scene.check_id) and not _has(scene, rule)):
-        failure = _shown(reduction.trial.case, reduction.difference, rule)
-        failure.only = ", and ".join(step.wording for step in reduction.trial.steps)
+        least = reduction.trial
+        failure = _shown(least.case, least.expectation, reduction.difference, rule)
+        failure.only = ", and ".join(step.wording for step in least.steps)
         scene.failures.append(scene.failure_from(failure))
     return is_slow or (is_new and RULES[rule].level == "MUST")
 
@@ -97,30 +153,47 @@ def _run(scene: Scene, trial: Trial) -> Difference | None:
     if scene is not current_scene() or scene.has_waited_in_vain:
         raise _Enough
     scene.begin_case()
-    difference = _difference(trial.case, trial.expectation)
+    difference = difference_in(trial.case, trial.expectation, scene.rule)
     scene.has_waited_in_vain = (
         bool(difference) and time.monotonic() - scene.started > scene.patience
     )
     return difference
 
 
-def _difference(case: Case, expectation: Expectation) -> Difference | None:
-    driver = _driver_of(case)
-    current_scene().last_call = lambda: driver.source_of(case)  # for a time-out to show
-    family, observation = family_named(case.family), driver.observe(case)
-    difference = family.compare(expectation, observation)
-    if difference and family.eased:
-        eased = family.eased(expectation, current_scene().rule, driver.observe)
-        return family.compare(eased, observation)
-    return difference
+def _fails_its_own_cases(rule: str, standings: Collection[Standing]) -> bool:
+    """Under a Jakarta profile, such a rule explains a failure that begins with it."""
+    scene = current_scene()
+    own = (it for it in checks_of(scene.settings.suites) if it.rule == rule and it.cases)
+    for case in (case for check in own if check.cases for case in check.cases()):
+        expectation = family_named(case.family).expectation_of(case)
+        if standing_of(case, expectation, rule) in standings:
+            with suppress(Skipped, HarnessError):
+                difference = difference_in(case, expectation, rule)
+                if difference and difference.rule == rule:
+                    return True
+    return False
 
 
-def _shown(case: Case, difference: Difference, rule: str | None) -> CheckFailed:
-    show(_driver_of(case).source_of(case))
-    return CheckFailed(
+def _shown(case: Case, expectation: Expectation, difference: Difference, rule: str) -> CheckFailed:
+    show(source_of(case))
+    failure = CheckFailed(
         difference.expected, difference.got, difference.about, rule, difference.crash
     )
+    return _with_standing(failure, expectation, rule)
 
 
-def _driver_of(case: Case) -> Any:
-    return import_module(f"agentic_tck._drivers.python.{case.family}")
+def _unanswered(case: Case, expectation: Expectation, reason: Unanswered) -> CheckFailed:
+    if not isinstance(reason, Skipped):
+        show(source_of(case))
+    kind, wording = _UNANSWERED[type(reason)]
+    failure = CheckFailed("an observation", f"{wording}: {reason}")
+    failure.unanswered = kind
+    return _with_standing(failure, expectation, current_scene().rule)
+
+
+def _with_standing(failure: CheckFailed, expectation: Expectation, rule: str) -> CheckFailed:
+    scene = current_scene()
+    if scene.settings.is_jakarta:
+        failure.readings = "; ".join(readings_in(expectation, scene.rule))
+        failure.cites = "" if failure.readings else RULES[rule].cites
+    return failure

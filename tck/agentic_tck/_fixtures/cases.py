@@ -9,6 +9,7 @@ from agentic_tck._cases.queries.form import QueryCase
 from agentic_tck._cases.queries.model import QueryExpectation
 from agentic_tck._cases.workflows.form import WorkflowCase
 from agentic_tck._cases.workflows.trace import Expectation
+from agentic_tck._checking.standing import citations_of
 from agentic_tck._fixtures.loading import Data, Fixture, FixtureFile
 
 Given = TypeVar("Given", bound=WorkflowCase | QueryCase)
@@ -48,7 +49,8 @@ class StoredCheck(Fixture, frozen=True):
         parts: dict[str, Any] = {"workflows": (), "queries": ()}
         for case in cases:
             expected = family_named(case.family).expectation_of(case)
-            parts[case.family] += ({"given": case, "expected": expected},)
+            cited = citations_of(case, expected, rule)
+            parts[case.family] += ({"given": case, "expected": expected, "jakarta": cited},)
         return cls(id=id, rule=rule, needs=needs, **parts)
 
 

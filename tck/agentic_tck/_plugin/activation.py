@@ -7,10 +7,20 @@ from pathlib import Path
 
 import pytest
 
-from agentic_tck._catalogue import PROFILES, RULES, SUITE_OF, SUITES, applicable_suites, look_up
+from agentic_tck._catalogue import (
+    PROFILES,
+    RULES,
+    SUITE_OF,
+    SUITES,
+    applicable_suites,
+    is_jakarta,
+    look_up,
+)
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.retired import with_replacements
 from agentic_tck._checking.scene import Settings
+from agentic_tck._checking.standing import for_jakarta, with_cases
+from agentic_tck._drivers.driver import CASE_SECONDS, START_SECONDS, Driver
 from agentic_tck._plugin.collection import Collection
 from agentic_tck._plugin.hangs import LastResort, StuckThreads
 from agentic_tck._plugin.judging import Judge
@@ -18,6 +28,7 @@ from agentic_tck._plugin.known_failures import read_known_failures
 from agentic_tck._plugin.loading import load, target_of
 from agentic_tck._plugin.reporting import run_of, withdraw_earlier_report
 from agentic_tck._plugin.selection import borrowed_for
+from agentic_tck._report.model import Implementation
 
 IMPLEMENTATION = pytest.StashKey[object]()
 
@@ -34,35 +45,41 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
     is_judging = not hasattr(config, "workerinput")  # under xdist, the controller alone is
     if is_judging:
         withdraw_earlier_report(options, folder)
-    profile = look_up(options.tck_profile, PROFILES, "profile")
+    claimed = options.tck_profile is not None and look_up(options.tck_profile, PROFILES, "profile")
     chosen_suites = [look_up(name, SUITES, "suite") for name in options.tck_suite or ()]
     chosen_rules = [look_up(name, RULES, "rule") for name in options.tck_rule or ()]
     if options.tck_examples < 1:
         raise ValueError("--tck-examples takes a number from 1 up")
-    if not 0 < options.tck_timeout <= 86_400:
+    if options.tck_timeout is not None and not 0 < options.tck_timeout <= 86_400:
         raise ValueError("--tck-timeout takes seconds, above 0 and up to 86400")
     listing = options.tck_known_failures
     known = {} if listing is None else read_known_failures(folder / Path(listing).expanduser())
 
     config.pluginmanager.register(StuckThreads(), "agentic-tck-stuck-threads")
-    last_resort = LastResort(options.tck_timeout)
+    implementation, described, timeout = _attached(config, options)
+    last_resort = LastResort(timeout)
     config.add_cleanup(last_resort.close)
-    implementation, described = load(options.tck_impl, folder, options.tck_timeout)
     config.stash[IMPLEMENTATION] = implementation
+    profile = claimed or (implementation.profile if isinstance(implementation, Driver) else "full")
     suites = applicable_suites(profile, described.capabilities)
     for name in (*chosen_suites, *chosen_rules):
         _require_applicable(name, profile, suites)
 
     checks = checks_of(suites)
+    if is_jakarta(profile):
+        checks = for_jakarta(checks)
+    elif isinstance(implementation, Driver):
+        checks = with_cases(checks)
     chosen = {*chosen_suites, *chosen_rules} or set(suites)
     rules = frozenset(rule for rule in RULES if {rule, SUITE_OF[rule]} & chosen)
     selected = [check for check in checks if check.rule in rules]
-    run = run_of(options, described)
+    run = run_of(options, described, profile)
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         config.args = []
     settings = Settings(
         suites=suites,
-        timeout=options.tck_timeout,
+        is_jakarta=is_jakarta(profile),
+        timeout=timeout,
         examples=run.examples,
         seed=run.seed,
         known_failures=with_replacements(known),
@@ -83,12 +100,28 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
         config.pluginmanager.register(judge, "agentic-tck-judge")
 
 
+def _attached(config: pytest.Config, options: Namespace) -> tuple[object, Implementation, float]:
+    """With the limit for one check or one generated case."""
+    name, folder = options.tck_impl, config.invocation_params.dir
+    if not name.casefold().endswith(".toml"):
+        timeout = options.tck_timeout or Settings.timeout
+        return *load(name, folder, timeout), timeout
+    from agentic_tck._drivers.description import driver_for
+
+    seconds = options.tck_timeout or CASE_SECONDS
+    driver = driver_for(folder / Path(name).expanduser(), case_seconds=seconds)
+    config.add_cleanup(driver.close)
+    if config.getoption("numprocesses", None):
+        driver.close()  # each worker has its own
+    return driver, driver.implementation, 2 * START_SECONDS + seconds  # a case may need a restart
+
+
 def _profile_hint(implementation: object, profile: str) -> str:
     # Statically, since the implementation's code runs only under a time limit.
     may_have_agents = any(
         getattr_static(implementation, it, None) for it in ("agent", "__getattr__")
     )
-    if profile == "facade" or may_have_agents:
+    if profile.endswith("facade") or may_have_agents or isinstance(implementation, Driver):
         return ""
     return "The implementation exports no `agent`. For a bare facade, use --tck-profile=facade."
 
@@ -97,6 +130,8 @@ def _require_applicable(name: str, profile: str, suites: tuple[str, ...]) -> Non
     suite = SUITE_OF.get(name, name)
     if suite not in PROFILES[profile]:
         raise ValueError(f"{name} is outside the profile {profile}")
+    if name in RULES and is_jakarta(profile) and not RULES[name].in_java:
+        raise ValueError(f"{name} is outside the profile {profile}, since only Python can break it")
     if suite not in suites:
         raise ValueError(f"{name} needs {suite!r} in the implementation's __tck_capabilities__")
 
@@ -106,7 +141,7 @@ def _command(config: pytest.Config) -> str:
     options = config.option
     flag = "--tck-impl" if config.known_args_namespace.tck_impl else "--impl"
     words = ["pytest", f"{flag}={options.tck_impl}"]
-    if options.tck_profile != "full":
+    if options.tck_profile is not None:
         words.append(f"--tck-profile={options.tck_profile}")
     if options.tck_seed:
         words.append(f"--tck-seed={options.tck_seed}")

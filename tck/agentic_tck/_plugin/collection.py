@@ -24,6 +24,7 @@ from agentic_tck._report.model import Run
 FINDINGS = "tck_findings"
 """The attribute of a test report that carries findings, from an xdist worker too."""
 BORROWING = "agentic-tck/selection::wide_checks_of_other_rules"
+_MOST_BREAKDOWNS = 4
 
 # A project's `filterwarnings = error` or pytest-timeout limit must not change the verdict.
 _OPT_OUTS = {"filterwarnings": "ignore", "timeout": 0}
@@ -46,6 +47,7 @@ class Collection:
     def __post_init__(self) -> None:
         self.rules = frozenset(check.rule for check in self.checks)
         self.unbroken = Unbroken(self.rules, self.settings.known_failures)
+        self._breakdowns = 0
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -87,10 +89,19 @@ class Collection:
             if excuses and all(excuses):
                 report.outcome = "skipped"
                 report.wasxfail = "; ".join(excuses)
+            self._breakdowns += any(it.unanswered == "broken" for it in item.excuses())
+            if self._breakdowns >= _MOST_BREAKDOWNS:
+                item.session.shouldfail = "the harness keeps breaking down"
         return report
 
     def excuse(self, check_id: str, finding: Finding) -> str:
         """Why this finding doesn't fail the run, if it doesn't."""
+        if finding.unanswered == "broken":
+            return ""
+        if finding.is_advice:
+            return "not judged, and only advice" if finding.unanswered else "advice"
+        if finding.unanswered:  # the verdict fails the run where a skip keeps it from being given
+            return "the harness skipped it" if finding.unanswered == "skipped" else ""
         if reason := self.settings.known_reason(finding.rule, check_id):
             return f"known failure: {reason}"
         if RULES[finding.rule].level == "SHOULD" and not self.run.strict:

@@ -35,5 +35,5 @@ class Unbroken:
         """The findings against these rules, which from now on count as failed."""
         news = [found for found in findings if found.rule in self.rules]
         if check_id not in self._known_failures:  # a listed check excuses no other of its rule
-            self.rules -= {found.rule for found in news}
+            self.rules -= {it.rule for it in news if not (it.is_advice or it.unanswered)}
         return news

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agentic_tck._catalogue import PROFILES
+from agentic_tck._catalogue import PROFILES, is_jakarta
 from agentic_tck._report import wording
 from agentic_tck._report.html import render
 from agentic_tck._report.markdown import MARKS, fitted, inline, page, table
@@ -78,11 +78,12 @@ class _Comparison:
         yield "Verdict", [_Cell(WORDS[r.verdict], r.verdict, _notes(r)) for r in self.reports]
         settings = [wording.settings_of(report) for report in self.reports]
         yield "Profile", [_Cell(setting.pop("Profile")) for setting in settings]
-        for level in ("MUST", "SHOULD"):
+        for level in dict.fromkeys(["MUST", *(report.lesser_level for report in self.reports)]):
             yield f"{level} rules", [_Cell(score(r.tally(level)), "count") for r in self.reports]
         if self._scopes_differ:
             shared = set.intersection(*map(set, self._applicable))
-            musts = ([r[i] for i in shared if r[i].level == "MUST"] for r in self._applicable)
+            shared = {i for i in shared if all(r[i].level == "MUST" for r in self._applicable)}
+            musts = ([r[i] for i in shared] for r in self._applicable)
             yield "Shared MUST rules", [_Cell(score(Tally(rules)), "count") for rules in musts]
         for name in settings[0]:
             yield name, [_Cell(setting[name]) for setting in settings]
@@ -101,7 +102,7 @@ class _Comparison:
                 cells = [
                     _Cell(WORDS[result.status], result.status, wording.reasons_of(result))
                     if result
-                    else _absence(report, rule.suite)
+                    else _absence(report, rule.suite, rule.id)
                     for report, result in zip(self.reports, results, strict=True)
                 ]
                 yield rule, cells
@@ -135,18 +136,20 @@ def _notes(report: Report) -> list[str]:
 def _suite_cell(report: Report, suite: str) -> _Cell:
     if not report.tally(suite=suite).total:
         return _absence(report, suite)
-    must, should = report.tally("MUST", suite), report.tally("SHOULD", suite)
-    worst = next((s for s in ("failed", "known-failure", "not-run") if must.counts[s]), "count")
-    notes = [f"{should} SHOULD"] if should.total else []
-    if not_run := must.counts["not-run"] + should.counts["not-run"]:
-        notes.append(f"{not_run} not run")
+    must, lesser = report.tally("MUST", suite), report.tally(report.lesser_level, suite)
+    worst = next((it for it in wording.STATUSES[:-2] if must.counts[it]), "count")
+    notes = [f"{lesser} {report.lesser_level}"] if lesser.total else []
+    for status in ("not-run", "not-judged"):
+        if count := must.counts[status] + lesser.counts[status]:
+            notes.append(f"{count} {WORDS[status]}")
     return _Cell(f"{must} MUST", worst, notes)
 
 
-def _absence(report: Report, suite: str) -> _Cell:
-    if suite not in report.suites or report.tally(suite=suite).total:
+def _absence(report: Report, suite: str, rule: str = "") -> _Cell:
+    is_listed = rule in (it.id for it in report.rules)
+    if suite not in report.suites or (report.tally(suite=suite).total and not is_listed):
         return _Cell("not in its kit version", "not-applicable")
-    if suite in PROFILES.get(report.profile, ()):
+    if suite in PROFILES.get(report.profile, ()) and not is_jakarta(report.profile):
         return _Cell("capability not declared", "not-applicable")
     return _Cell("outside its profile", "not-applicable")
 

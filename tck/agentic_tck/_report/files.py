@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agentic_tck._catalogue import PROFILES, applicable_suites
+from agentic_tck._catalogue import PROFILES, applicable_suites, is_jakarta
 from agentic_tck._report.badge import badge_endpoint, badge_svg
 from agentic_tck._report.html import report_html
 from agentic_tck._report.markdown import report_markdown
@@ -75,7 +75,11 @@ def _contradiction_in(report: Report) -> str | None:
         return "it has no rules"
     suites = applicable_suites(report.profile, report.implementation.capabilities)
     for rule in report.rules:
-        if rule.status != (status_of(rule.checks) if rule.suite in suites else "not-applicable"):
+        status = status_of(rule.level, rule.checks, report.finished and report.format > 1)
+        allowed = {status} if rule.suite in suites else {"not-applicable"}
+        if is_jakarta(report.profile) and not rule.checks:
+            allowed.add("not-applicable")  # `verify` asks today's catalogue whether it is
+        if rule.status not in allowed:
             return f"the status of {rule.id!r} does not follow from its checks"
     if report.verdict != verdict_of(report.rules, report.finished and not report.cut):
         return "the verdict does not follow from the rules"

@@ -1,7 +1,7 @@
 """A report as Markdown for a CI job summary, and the means to keep foreign text as text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from agentic_tck._report import wording
 from agentic_tck._report.model import Report, RuleResult
@@ -19,27 +19,41 @@ MARKS = {"conformant": "✅", "not-conformant": "❌", "incomplete": "⚠️"}
 
 
 def report_markdown(report: Report) -> str:
-    settings = " · ".join(f"{k}: {inline(v)}" for k, v in wording.settings_of(report).items())
+    named = (*wording.settings_of(report).items(), *wording.details_of(report).items())
+    settings = " · ".join(f"{inline(name)}: {inline(value)}" for name, value in named)
+    rows = [_suite_row(report, suite) for suite in report.suites]
     blocks = [
         f"## agentic-tck: {inline(report.implementation.title)}",
-        f"{MARKS[report.verdict]} **{WORDS[report.verdict]}**: {report.tally('MUST')} MUST and "
-        f"{report.tally('SHOULD')} SHOULD rules passed.",
+        f"{MARKS[report.verdict]} **{WORDS[report.verdict]}**: {wording.totals_of(report)}.",
         *(f"> {remark}" for remark in wording.remarks_on(report)),
         settings,
-        table(["Suite", "MUST", "SHOULD", "Notes"], [_suite_row(report, s) for s in report.suites]),
+        table(["Suite", "MUST", report.lesser_level, "Notes"], rows),
     ]
     if stale := [f"- {_code(entry)}" for entry in report.stale_known_failures]:
         blocks += ["### Stale known failures", wording.STALE, fitted(stale, "line")]
     if broken := [rule for rule in wording.worst_first(report) if rule.is_broken]:
         blocks += ["### Failures", fitted([_failure(rule) for rule in broken], "broken rule")]
+    for title, status in (("Not judged", "not-judged"), ("Advice", "advice")):
+        if lines := list(_asides(report, status)):
+            blocks += [f"### {title}", fitted(lines, "rule")]
     return page(blocks)
+
+
+def _asides(report: Report, status: str) -> Iterator[str]:
+    for rule in report.rules:
+        checks = [
+            it for it in wording.asides_of(rule, status) if status == "advice" or not it.advisory
+        ]
+        if checks or rule.status == status:
+            where = f" ({counted(len(checks), 'check')} in `report.html`)" * bool(checks)
+            yield f"- **{inline(rule.id)}**{where}: {wording.rule_text(rule.id)}"
 
 
 def _suite_row(report: Report, suite: str) -> list[str]:
     tally = report.tally(suite=suite)
-    counts = {status: tally.counts[status] for status in ("failed", "known-failure", "not-run")}
+    counts = {status: tally.counts[status] for status in wording.STATUSES[:-2]}
     notes = ", ".join(f"{WORDS[status]}: {count}" for status, count in counts.items() if count)
-    scores = (score(report.tally(level, suite)) for level in ("MUST", "SHOULD"))
+    scores = (score(report.tally(level, suite)) for level in ("MUST", report.lesser_level))
     return [inline(suite), *scores, notes if tally.total else "not applicable"]
 
 

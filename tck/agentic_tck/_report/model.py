@@ -7,13 +7,14 @@ from typing import Final, Literal
 
 from pydantic import BaseModel, Field
 
-from agentic_tck._catalogue import Level
+from agentic_tck._catalogue import LevelInProfile, is_jakarta
 
-CheckStatus = Literal["passed", "failed", "known-failure", "not-run"]
-Status = Literal["passed", "failed", "known-failure", "not-applicable", "not-run"]
+CheckStatus = Literal["passed", "failed", "known-failure", "not-run", "not-judged", "advice"]
+Status = Literal[CheckStatus, "not-applicable"]
 Verdict = Literal["conformant", "not-conformant", "incomplete"]
 
-FORMAT: Final = 1
+FORMAT: Final = 2
+"""The newest. A run that needs nothing of it writes format 1, which more programs read."""
 KIT_VERSION = version("agentic-tck")
 
 
@@ -21,6 +22,8 @@ class Implementation(BaseModel, frozen=True):
     name: str
     version: str | None = None
     capabilities: tuple[str, ...] = ()
+    language: str | None = Field(default=None, description="It was judged through a harness.")
+    details: dict[str, str] | None = Field(default=None, description="As its harness gave them.")
 
     @property
     def title(self) -> str:
@@ -32,12 +35,13 @@ class CheckResult(BaseModel, frozen=True):
     status: CheckStatus
     message: str | None = Field(default=None, description="The failure, with its reproduction.")
     reason: str | None = Field(default=None, description="From the known-failures file.")
+    advisory: Literal[True] | None = Field(default=None, description="It decides nothing.")
 
 
 class RuleResult(BaseModel, frozen=True):
     id: str
     suite: str
-    level: Level
+    level: LevelInProfile
     status: Status
     checks: tuple[CheckResult, ...]
 
@@ -61,13 +65,18 @@ class Tally:
 class Run(BaseModel, frozen=True):
     """What was checked, and how."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     kit_version: str
     implementation: Implementation
     profile: str
     strict: bool = False
     seed: int
     examples: int
+
+    @property
+    def lesser_level(self) -> LevelInProfile:
+        """That of the rules which don't decide the verdict."""
+        return "ADVICE" if is_jakarta(self.profile) else "SHOULD"
 
 
 class Report(Run, frozen=True):
@@ -91,7 +100,7 @@ class Report(Run, frozen=True):
         failed = (rule for rule in self.rules if rule.status == "failed")
         return [rule for rule in failed if rule.level == "MUST" or self.strict]
 
-    def tally(self, level: Level | None = None, suite: str | None = None) -> Tally:
+    def tally(self, level: LevelInProfile | None = None, suite: str | None = None) -> Tally:
         return Tally(
             rule
             for rule in self.rules

@@ -3,12 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from agentic_tck._catalogue import RULES, SUITE_OF, applicable_suites
+from agentic_tck._catalogue import RULES, SUITE_OF, LevelInProfile, applicable_rules, level_in
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.retired import with_replacements
 from agentic_tck._checking.runner import Finding
 from agentic_tck._checking.scene import Settings
-from agentic_tck._report.model import CheckResult, Report, RuleResult, Run, Status, Verdict
+from agentic_tck._report.model import (
+    CheckResult,
+    CheckStatus,
+    Report,
+    RuleResult,
+    Run,
+    Status,
+    Verdict,
+)
+
+_WORST_FIRST: tuple[Status, ...] = (
+    "failed", "known-failure", "advice", "not-run", "not-judged", "passed",
+)  # fmt: skip
 
 
 def build_report(
@@ -28,32 +40,32 @@ def build_report(
     passed: set[str] = set()
     results: dict[str, list[CheckResult]] = defaultdict(list)
     for check in checks:
+        own = CheckResult(id=check.id, status="not-run", advisory=check.is_advice or None)
         if check.id not in findings:
-            results[check.rule].append(CheckResult(id=check.id, status="not-run"))
-        elif not findings[check.id]:
-            results[check.rule].append(CheckResult(id=check.id, status="passed"))
+            results[check.rule].append(own)
+        elif all(it.is_advice and not check.is_advice for it in findings[check.id]):
+            results[check.rule].append(own.model_copy(update={"status": "passed"}))
             if not (is_cut and check.is_wide):
                 passed.add(check.id)
         for found in all_findings.get(check.id, ()):
             reason = reasons.get(check.id) or reasons.get(found.rule)
-            results[found.rule].append(
-                CheckResult(
-                    id=check.id,
-                    status="known-failure" if reason else "failed",
-                    message=found.message,
-                    reason=reason,
-                )
-            )
-    suites = applicable_suites(run.profile, run.implementation.capabilities)
+            results[found.rule].append(_result_of(check, found, reason))
+            finished &= found.unanswered != "broken"
+    applicable = applicable_rules(run.profile, run.implementation.capabilities)
+    levels = {rule.id: level_in(run.profile, rule) for rule in RULES.values()}
     rules = tuple(
         RuleResult(
-            id=rule.id,
-            suite=SUITE_OF[rule.id],
-            level=rule.level,
-            status=status_of(results[rule.id]) if SUITE_OF[rule.id] in suites else "not-applicable",
-            checks=tuple(results[rule.id]),
+            id=rule,
+            suite=SUITE_OF[rule],
+            level=level,
+            status=(
+                status_of(level, results[rule], may_lack_checks=finished and run.format > 1)
+                if rule in applicable
+                else "not-applicable"
+            ),
+            checks=tuple(results[rule]),
         )
-        for rule in RULES.values()
+        for rule, level in levels.items()
     )
     if not is_cut:  # or else a known failure may hide in the examples that were left out
         passed |= {rule.id for rule in rules if rule.status == "passed"}
@@ -71,18 +83,35 @@ def unfinished_report(run: Run) -> Report:
     return build_report(run, (), {}, {}, finished=False)
 
 
-def status_of(results: Iterable[CheckResult]) -> Status:
-    """The worst of them. A rule without checks has not been run."""
-    statuses = {result.status for result in results}
-    worst_first: tuple[Status, ...] = ("failed", "known-failure", "not-run", "passed")
-    return next((status for status in worst_first if status in statuses), "not-run")
+def _result_of(check: Check, found: Finding, reason: str | None) -> CheckResult:
+    """No known failure excuses a case that was not judged, and advice needs no excuse."""
+    status: CheckStatus = "known-failure" if reason else "failed"
+    if found.unanswered or found.is_advice:
+        status, reason = "not-judged" if found.unanswered else "advice", None
+    advisory = found.is_advice or None
+    return CheckResult(
+        id=check.id, status=status, message=found.message, reason=reason, advisory=advisory
+    )
+
+
+def status_of(
+    level: LevelInProfile, results: Iterable[CheckResult], may_lack_checks: bool
+) -> Status:
+    """The worst of those that count. With none, the rule has not been run, or can't be judged."""
+    statuses = {
+        it.status
+        for it in results
+        if not (it.advisory and (level == "MUST" or it.status == "not-judged"))
+    }
+    worst = next((status for status in _WORST_FIRST if status in statuses), None)
+    return worst or ("not-judged" if may_lack_checks else "not-run")
 
 
 def verdict_of(rules: Iterable[RuleResult], is_whole: bool) -> Verdict:
     deciding = [rule for rule in rules if rule.level == "MUST"]
     if any(rule.is_broken for rule in deciding):
         return "not-conformant"
-    if not is_whole or any(rule.status == "not-run" for rule in deciding):
+    if not is_whole or any(rule.status in ("not-run", "not-judged") for rule in deciding):
         return "incomplete"
     return "conformant"
 
@@ -92,9 +121,25 @@ def objections_to(report: Report) -> list[str]:
     objections = [] if report.finished else ["the run did not finish"]
     if report.blocking_rules:
         objections.append(f"failed: {' '.join(rule.id for rule in report.blocking_rules)}")
+    if unjudged := rules_not_judged(report):
+        objections.append(f"not judged: {' '.join(unjudged)}")
     for entry in report.stale_known_failures:
         objections.append(f"{entry} passes now; take it out of the known failures")
     return objections
+
+
+def rules_not_judged(report: Report) -> list[str]:
+    """Those with a deciding case that got no answer, or that alone keep a whole run incomplete."""
+    is_undecided = report.verdict == "incomplete" and not rules_left_out(report)
+    return [
+        rule.id
+        for rule in report.rules
+        if (rule.level == "MUST" or (report.strict and rule.level == "SHOULD"))
+        and (
+            any(it.status == "not-judged" and not it.advisory for it in rule.checks)
+            or (is_undecided and rule.status == "not-judged")
+        )
+    ]
 
 
 def rules_left_out(report: Report) -> list[str]:
@@ -109,10 +154,11 @@ def rules_left_out(report: Report) -> list[str]:
 
 def rules_unknown_to(report: Report) -> list[str]:
     """Rules that apply today and that it lacks, as one from an older kit may."""
-    suites = applicable_suites(report.profile, report.implementation.capabilities)
-    listed = {(rule.id, rule.suite, rule.level) for rule in report.rules}
+    applicable = applicable_rules(report.profile, report.implementation.capabilities)
+    listed = {(it.id, it.suite, it.level) for it in report.rules if it.status != "not-applicable"}
     return [
         rule.id
         for rule in RULES.values()
-        if SUITE_OF[rule.id] in suites and (rule.id, SUITE_OF[rule.id], rule.level) not in listed
+        if rule.id in applicable
+        and (rule.id, SUITE_OF[rule.id], level_in(report.profile, rule)) not in listed
     ]

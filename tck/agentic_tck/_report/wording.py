@@ -1,6 +1,6 @@
 """What several renderings say, as plain text."""
 
-from agentic_tck._catalogue import RULES
+from agentic_tck._catalogue import RULES, is_jakarta
 from agentic_tck._checking.explanation import heading_of, printable
 from agentic_tck._checking.scene import Settings
 from agentic_tck._report.model import CheckResult, Report, RuleResult, Tally
@@ -10,9 +10,15 @@ DISCLAIMER = (
     "This is no certification, by the Eclipse Foundation or anyone else."
 )
 UNFINISHED = "The run did not finish, so some checks have no result."
+ADVICE = (
+    "Only the cases that Jakarta's text demands decide this profile. "
+    "A difference from this binding's own readings is shown as advice."
+)
 STALE = "These known failures pass now. Take them out of the file:"
 
-STATUSES = ("failed", "known-failure", "not-run", "passed", "not-applicable")
+STATUSES = (
+    "failed", "known-failure", "not-judged", "advice", "not-run", "passed", "not-applicable",
+)  # fmt: skip
 WORDS = {
     "conformant": "Conformant",
     "not-conformant": "Not conformant",
@@ -20,6 +26,8 @@ WORDS = {
     "failed": "failed",
     "known-failure": "known failure",
     "not-run": "not run",
+    "not-judged": "not judged",
+    "advice": "advice",
     "passed": "passed",
     "not-applicable": "not applicable",
 }
@@ -48,6 +56,19 @@ def settings_of(report: Report) -> dict[str, str]:
     }
 
 
+def details_of(report: Report) -> dict[str, str]:
+    """What a harness said of the engine."""
+    described = report.implementation
+    return (
+        {"language": described.language, **(described.details or {})} if described.language else {}
+    )
+
+
+def totals_of(report: Report) -> str:
+    must, lesser = report.tally("MUST"), report.tally(report.lesser_level)
+    return f"{must} MUST and {lesser} {report.lesser_level} rules passed"
+
+
 def remarks_on_size(report: Report) -> list[str]:
     if report.examples >= Settings.examples:
         return []
@@ -62,6 +83,12 @@ def remarks_on(report: Report) -> list[str]:
         remarks.append(f"A selection left out checks of {counted(left_out, 'rule')}.")
     if report.strict and (failed := report.tally("SHOULD").counts["failed"]):
         remarks.append(f"The run is strict, so it fails on {counted(failed, 'SHOULD rule')}.")
+    if unjudged := report.tally().counts["not-judged"]:
+        remarks.append(f"{counted(unjudged, 'rule')} could not be judged.")
+    if is_jakarta(report.profile):
+        remarks.append(ADVICE)
+    elif report.implementation.language:
+        remarks.append("Through a harness, only the checks that are made of cases can run.")
     return remarks + remarks_on_size(report)
 
 
@@ -83,11 +110,17 @@ def failures_of(rule: RuleResult) -> list[CheckResult]:
     return [c for status in ("failed", "known-failure") for c in rule.checks if c.status == status]
 
 
+def asides_of(rule: RuleResult, status: str) -> list[CheckResult]:
+    """Its advice, or its checks that were not judged."""
+    return [check for check in rule.checks if check.status == status]
+
+
 def reasons_of(rule: RuleResult) -> list[str]:
     return list(dict.fromkeys(check.reason for check in rule.checks if check.reason))
 
 
 def reproduction(rule: RuleResult, check: CheckResult) -> str:
     """The message without the rule's text, which a page shows once for all its failures."""
-    heading = heading_of(RULES[rule.id]) if rule.id in RULES else ""
+    level = "ADVICE" if check.advisory else ""
+    heading = heading_of(RULES[rule.id], level) if rule.id in RULES else ""
     return printable((check.message or "").removeprefix(heading).strip("\n"))

@@ -1,6 +1,7 @@
 """Finds the first point at which an observation differs from the rules, and the rule to charge."""
 
 from collections import deque
+from dataclasses import replace
 
 from agentic_tck._cases.family import Difference
 from agentic_tck._cases.workflows.lives import difference_in_lives
@@ -118,6 +119,8 @@ class _Comparison:
 
     def _of_record(self, record: Record, queue: Queue, start: int) -> Difference | None:
         place, noted = queue[0] if queue else (0, Noted("nothing more"))
+        if noted.name in ("raised", "caught") and record.arguments and noted.values:
+            noted = replace(noted, values=(_unwrapped(record.arguments[0], noted.values[0]),))
         maker = _agent_of(noted)
         if noted.name != record.name:
             fault = self._rule_for_other(record, queue), ""
@@ -198,6 +201,13 @@ def _agent_of(noted: Noted) -> str:
 def _maker(noted: Noted, makers: dict[str, Queue]) -> str | None:
     agent = _agent_of(noted)
     return next((it for it in (f"{agent}.{noted.name}", agent) if it in makers), None)
+
+
+def _unwrapped(expected: Argument, raised: Seen) -> Seen:
+    """A container may wrap what comes out of `fire`, more than once."""
+    while raised.cause and not _is_alike(expected, raised):
+        raised = raised.cause
+    return raised
 
 
 def _is_alike(expected: Argument, value: Seen) -> bool:

@@ -1,0 +1,40 @@
+"""Takes a case to the engine of the running check, and compares what happened with the rules."""
+
+import time
+from importlib import import_module
+from typing import Any
+
+from agentic_tck._cases.family import Case, Difference, Expectation, family_named
+from agentic_tck._checking.scene import current_scene
+from agentic_tck._drivers.driver import Driver
+
+
+def difference_in(case: Case, expectation: Expectation, rule: str) -> Difference | None:
+    """As a check of `rule` sees it. Raises `Unanswered`."""
+    current_scene().last_call = lambda: source_of(case)  # for a time-out to show
+    family, observation = family_named(case.family), _observe(case)
+    difference = family.compare(expectation, observation)
+    if difference and family.eased:
+        return family.compare(family.eased(expectation, rule, _observe), observation)
+    return difference
+
+
+def source_of(case: Case) -> str:
+    return str(_driver_of(case).source_of(case))
+
+
+def _observe(case: Case) -> Any:
+    scene = current_scene()
+    if not isinstance(scene.implementation, Driver):
+        return _driver_of(case).observe(case)
+    try:
+        return scene.implementation.observation_of(case)
+    finally:
+        scene.started = time.monotonic()  # the driver has a limit of its own for each case
+
+
+def _driver_of(case: Case) -> Any:
+    implementation = current_scene().implementation
+    if isinstance(implementation, Driver):
+        return implementation
+    return import_module(f"agentic_tck._drivers.python.{case.family}")
