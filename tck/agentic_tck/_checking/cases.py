@@ -49,7 +49,7 @@ def store(check_id: str, rule: str, make: Callable[[], Cases], needs: str | None
         return made if isinstance(made, Sequence) else (made,)
 
     def stored() -> None:
-        expect_agreement(cases())
+        expect_agreement(*cases())
 
     def varied() -> None:
         _varied(rule)

@@ -33,7 +33,7 @@ _UNANSWERED: dict[type[Unanswered], tuple[Silence, str]] = {
 }
 
 
-def expect_agreement(cases: Iterable[Case]) -> None:
+def expect_agreement(*cases: Case) -> None:
     """Stored cases are small already. Advice comes last, and so hides no failure."""
     scene = current_scene()
     stored = [(it, family_named(it.family).expectation_of(it)) for it in cases]
@@ -98,7 +98,7 @@ def search(trials: Iterable[Trial]) -> None:
 
 def _is_explained(difference: Difference) -> bool:
     is_jakarta = current_scene().settings.is_jakarta
-    return is_jakarta and _fails_its_own_cases(difference.rule, ("decides",))
+    return is_jakarta and _fails_its_own_cases(difference.rule, ["decides"])
 
 
 class _Enough(Exception):

@@ -3,7 +3,7 @@
 from agentic_tck._catalogue import RULES, is_jakarta
 from agentic_tck._checking.explanation import heading_of, printable
 from agentic_tck._checking.scene import Settings
-from agentic_tck._report.model import CheckResult, Report, RuleResult, Tally
+from agentic_tck._report.model import CheckResult, Report, RuleResult, Status, Tally
 
 DISCLAIMER = (
     "agentic-tck checks an independent Python binding of Jakarta Agentic AI. "
@@ -16,7 +16,7 @@ ADVICE = (
 )
 STALE = "These known failures pass now. Take them out of the file:"
 
-STATUSES = (
+STATUSES: tuple[Status, ...] = (
     "failed", "known-failure", "not-judged", "advice", "not-run", "passed", "not-applicable",
 )  # fmt: skip
 WORDS = {
