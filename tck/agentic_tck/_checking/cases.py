@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 from agentic_tck._cases.family import Case, Undecided, family_named
 from agentic_tck._cases.trials import Trial
+from agentic_tck._checking.agreement import expect_agreement
 from agentic_tck._checking.registry import Check, add, combinations
 from agentic_tck._checking.scene import Settings, current_scene
-from agentic_tck._checking.searching import expect_agreement, sampler_for, search
+from agentic_tck._checking.searching import sampler_for, search
 from agentic_tck._checking.standing import standing_of
 
 Cases = Case | Sequence[Case]

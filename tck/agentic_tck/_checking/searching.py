@@ -1,69 +1,29 @@
 """Runs trials until one fails, and leaves the smallest failure for the reader."""
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import compress
 from typing import Any
 
 from agentic_tck._cases.family import (
     EVERYWHERE,
-    Case,
     Difference,
-    Expectation,
     Family,
     family_named,
 )
 from agentic_tck._cases.reduction import MOST_RUNS, Reduction
 from agentic_tck._cases.trials import Sampler, Trial
 from agentic_tck._catalogue import RULES, SUITE_OF
-from agentic_tck._checking.reaching import difference_in, source_of
-from agentic_tck._checking.registry import checks_of
-from agentic_tck._checking.scene import CheckFailed, Scene, Silence, current_scene, show
-from agentic_tck._checking.standing import Standing, readings_in, standing_of
-from agentic_tck._drivers.driver import HarnessBroke, HarnessError, Skipped, Unanswered
+from agentic_tck._checking.agreement import fails_its_own_cases
+from agentic_tck._checking.failures import failure_of, silence_on
+from agentic_tck._checking.reaching import difference_in
+from agentic_tck._checking.scene import Scene, current_scene
+from agentic_tck._checking.standing import standing_of
+from agentic_tck._drivers.driver import HarnessError, Skipped, Unanswered
 from agentic_tck._impl import Missing
 
 _MOST_JAKARTA_RUNS = 60
 """To shrink one failure. Each run compiles a program and boots a container."""
-_UNANSWERED: dict[type[Unanswered], tuple[Silence, str]] = {
-    Skipped: ("skipped", "the harness skipped the case"),
-    HarnessError: ("error", "the harness could not run the case"),
-    HarnessBroke: ("broken", "the harness broke down"),
-}
-
-
-def expect_agreement(*cases: Case) -> None:
-    """Stored cases are small already. Advice comes last, and so hides no failure."""
-    scene = current_scene()
-    stored = [(it, family_named(it.family).expectation_of(it)) for it in cases]
-    if not scene.settings.is_jakarta:
-        return _up_to_a_failure(stored, ())
-    standings = [standing_of(*it, scene.rule) for it in stored]
-    for wanted in ("decides", "advice"):
-        chosen = compress(stored, (it == wanted for it in standings))
-        _up_to_a_failure(chosen, ("decides", wanted))
-    return None
-
-
-def _up_to_a_failure(
-    stored: Iterable[tuple[Case, Expectation]], explaining: Collection[Standing]
-) -> None:
-    scene = current_scene()
-    for case, expectation in stored:
-        try:
-            difference = difference_in(case, expectation, scene.rule)
-            if difference is None:
-                continue
-            rule = difference.rule
-            is_explained = (
-                rule != scene.rule and explaining and SUITE_OF[rule] in scene.settings.suites
-            )
-            if not (is_explained and _fails_its_own_cases(rule, explaining)):
-                rule = scene.rule
-            raise _shown(case, expectation, difference, rule)
-        except Unanswered as reason:
-            raise _unanswered(case, expectation, reason) from None
 
 
 def sampler_for(family: Family[Any]) -> Sampler:
@@ -87,7 +47,7 @@ def search(trials: Iterable[Trial]) -> None:
             if difference and not _is_explained(difference) and _reported(scene, trial, difference):
                 return
         except Unanswered as reason:
-            raise _unanswered(trial.case, trial.expectation, reason) from None
+            raise silence_on(trial.case, trial.expectation, reason) from None
         except _Enough:
             return
         except Missing as name:  # it fails the stored cases of the rules that need the name
@@ -98,7 +58,7 @@ def search(trials: Iterable[Trial]) -> None:
 
 def _is_explained(difference: Difference) -> bool:
     is_jakarta = current_scene().settings.is_jakarta
-    return is_jakarta and _fails_its_own_cases(difference.rule, ["decides"])
+    return is_jakarta and fails_its_own_cases(difference.rule, ["decides"])
 
 
 class _Enough(Exception):
@@ -139,7 +99,7 @@ def _reported(scene: Scene, trial: Trial, difference: Difference) -> bool:
     is_new = not is_excused(rule)
     if is_new or (settings.known_reason(rule, scene.check_id) and not _has(scene, rule)):
         least = reduction.trial
-        failure = _shown(least.case, least.expectation, reduction.difference, rule)
+        failure = failure_of(least.case, least.expectation, reduction.difference, rule)
         failure.only = ", and ".join(step.wording for step in least.steps)
         scene.failures.append(scene.failure_from(failure))
     return is_slow or (is_new and RULES[rule].level == "MUST")
@@ -158,42 +118,3 @@ def _run(scene: Scene, trial: Trial) -> Difference | None:
         bool(difference) and time.monotonic() - scene.started > scene.patience
     )
     return difference
-
-
-def _fails_its_own_cases(rule: str, standings: Collection[Standing]) -> bool:
-    """Under a Jakarta profile, such a rule explains a failure that begins with it."""
-    scene = current_scene()
-    own = (it for it in checks_of(scene.settings.suites) if it.rule == rule and it.cases)
-    for case in (case for check in own if check.cases for case in check.cases()):
-        expectation = family_named(case.family).expectation_of(case)
-        if standing_of(case, expectation, rule) in standings:
-            with suppress(Skipped, HarnessError):
-                difference = difference_in(case, expectation, rule)
-                if difference and difference.rule == rule:
-                    return True
-    return False
-
-
-def _shown(case: Case, expectation: Expectation, difference: Difference, rule: str) -> CheckFailed:
-    show(source_of(case))
-    failure = CheckFailed(
-        difference.expected, difference.got, difference.about, rule, difference.crash
-    )
-    return _with_standing(failure, expectation, rule)
-
-
-def _unanswered(case: Case, expectation: Expectation, reason: Unanswered) -> CheckFailed:
-    if not isinstance(reason, Skipped):
-        show(source_of(case))
-    kind, wording = _UNANSWERED[type(reason)]
-    failure = CheckFailed("an observation", f"{wording}: {reason}")
-    failure.unanswered = kind
-    return _with_standing(failure, expectation, current_scene().rule)
-
-
-def _with_standing(failure: CheckFailed, expectation: Expectation, rule: str) -> CheckFailed:
-    scene = current_scene()
-    if scene.settings.is_jakarta:
-        failure.readings = "; ".join(readings_in(expectation, scene.rule))
-        failure.cites = "" if failure.readings else RULES[rule].cites
-    return failure

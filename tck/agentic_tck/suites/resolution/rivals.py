@@ -28,9 +28,9 @@ from agentic_tck._cases.workflows.parts import (
     trigger,
     workflow,
 )
+from agentic_tck._checking.agreement import expect_agreement
 from agentic_tck._checking.cases import Cases, case
 from agentic_tck._checking.samples import Ping
-from agentic_tck._checking.searching import expect_agreement
 from agentic_tck._checking.toolkit import Trace, check, deployed, expect_same, impl, program
 
 _KIN = {

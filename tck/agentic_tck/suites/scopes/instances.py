@@ -26,9 +26,9 @@ from agentic_tck._cases.workflows.parts import (
     trigger,
     workflow,
 )
+from agentic_tck._checking.agreement import expect_agreement
 from agentic_tck._checking.cases import case
 from agentic_tck._checking.scene import CheckFailed
-from agentic_tck._checking.searching import expect_agreement
 from agentic_tck._checking.toolkit import check, current_scene
 from agentic_tck.suites._endings import (
     ANY_SCOPE,

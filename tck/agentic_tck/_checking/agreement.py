@@ -1,0 +1,65 @@
+"""Runs stored cases as they are, and picks the rule to charge for one that fails."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from itertools import compress
+
+from agentic_tck._cases.family import (
+    Case,
+    Expectation,
+    family_named,
+)
+from agentic_tck._catalogue import SUITE_OF
+from agentic_tck._checking.failures import failure_of, silence_on
+from agentic_tck._checking.reaching import difference_in
+from agentic_tck._checking.registry import checks_of
+from agentic_tck._checking.scene import current_scene
+from agentic_tck._checking.standing import Standing, standing_of
+from agentic_tck._drivers.driver import HarnessError, Skipped, Unanswered
+
+
+def expect_agreement(*cases: Case) -> None:
+    """Stored cases are small already. Advice comes last, and so hides no failure."""
+    scene = current_scene()
+    stored = [(it, family_named(it.family).expectation_of(it)) for it in cases]
+    if not scene.settings.is_jakarta:
+        return _up_to_a_failure(stored, ())
+    standings = [standing_of(*it, scene.rule) for it in stored]
+    for wanted in ("decides", "advice"):
+        chosen = compress(stored, (it == wanted for it in standings))
+        _up_to_a_failure(chosen, ("decides", wanted))
+    return None
+
+
+def _up_to_a_failure(
+    stored: Iterable[tuple[Case, Expectation]], explaining: Collection[Standing]
+) -> None:
+    scene = current_scene()
+    for case, expectation in stored:
+        try:
+            difference = difference_in(case, expectation, scene.rule)
+            if difference is None:
+                continue
+            rule = difference.rule
+            is_explained = (
+                rule != scene.rule and explaining and SUITE_OF[rule] in scene.settings.suites
+            )
+            if not (is_explained and fails_its_own_cases(rule, explaining)):
+                rule = scene.rule
+            raise failure_of(case, expectation, difference, rule)
+        except Unanswered as reason:
+            raise silence_on(case, expectation, reason) from None
+
+
+def fails_its_own_cases(rule: str, standings: Collection[Standing]) -> bool:
+    """Under a Jakarta profile, such a rule explains a failure that begins with it."""
+    scene = current_scene()
+    own = (it for it in checks_of(scene.settings.suites) if it.rule == rule and it.cases)
+    for case in (case for check in own if check.cases for case in check.cases()):
+        expectation = family_named(case.family).expectation_of(case)
+        if standing_of(case, expectation, rule) in standings:
+            with suppress(Skipped, HarnessError):
+                difference = difference_in(case, expectation, rule)
+                if difference and difference.rule == rule:
+                    return True
+    return False
