@@ -6,16 +6,25 @@ COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-heade
 # Without bytecode, each new process compiles the kit and has pytest rewrite its plugins again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: conformance test sweep mutation bench stress lint docs reports lock
+.PHONY: conformance test sweep java payara mutation bench stress lint docs reports lock
 
 conformance: $(VENV)/.ready
 	$(BIN)/pytest --impl=reference_impl --tck-strict -q
 
 test: $(VENV)/.ready
-	$(BIN)/pytest -n auto --dist worksteal -q -m "not sweep"
+	$(BIN)/pytest -n auto --dist worksteal -q -m "not sweep and not java"
 
 sweep: $(VENV)/.ready
-	$(BIN)/pytest -n auto --dist worksteal -q -m sweep
+	$(BIN)/pytest -n auto --dist worksteal -q -m "sweep and not java"
+
+# These two need Maven, and a JDK from 21 on in JAVA_HOME or on the PATH.
+java: $(VENV)/.ready
+	$(BIN)/pytest -n auto --dist worksteal -q -m java
+
+payara: $(VENV)/.ready
+	$(BIN)/pytest --impl=examples/payara/payara.toml -n 2 -q --tck-report=reports/payara \
+		--tck-known-failures=examples/payara/known-failures.toml
+	$(BIN)/agentic-tck verify reports/payara
 
 mutation: $(VENV)/.ready
 	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements/mutation.lock
