@@ -1,0 +1,1 @@
+"""An engine behind a harness: any program that speaks the protocol of docs/protocol.md."""
