@@ -1,13 +1,15 @@
-"""Rewrites the files of format 2 from the suites, and their JSON Schema."""
+"""Rewrites the files of format 2 from the suites, their JSON Schema and the protocol's."""
 
 import argparse
 import json
 from pathlib import Path
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from agentic_tck._catalogue import SUITE_OF, SUITES
 from agentic_tck._checking.registry import checks_of
+from agentic_tck._drivers.harness.messages import AnyMessage
 from agentic_tck._fixtures.cases import Cases, StoredCheck
 
 
@@ -16,12 +18,14 @@ class Schemas(GenerateJsonSchema):
         return False
 
 
+def schema_of(form: type[BaseModel]) -> str:
+    schema = form.model_json_schema(schema_generator=Schemas)
+    return json.dumps({"$schema": Schemas.schema_dialect, **schema}, indent=2)
+
+
 def files() -> dict[str, str]:
     """The text of each, by its path. A check takes one line, so that a change is easy to find."""
-    schema = Cases.model_json_schema(schema_generator=Schemas)
-    texts = {
-        "cases.schema.json": json.dumps({"$schema": Schemas.schema_dialect, **schema}, indent=2)
-    }
+    texts = {"cases.schema.json": schema_of(Cases), "protocol.schema.json": schema_of(AnyMessage)}
     lines: dict[str, list[str]] = {}
     for check in checks_of(SUITES):
         if check.cases:

@@ -53,7 +53,7 @@ def _plain(value: Seen | None) -> trace.Seen | None:
 
 class Noted(Message):
     name: str
-    values: Items[Seen] = []
+    values: Items[Seen] = Field(default=[])
     by: Seen | None = None
     lane: str = ""
 
@@ -94,8 +94,8 @@ class WorkflowObservation(Message):
 class Returned(Message):
     kind: Kind | Literal["model"]
     text: str = ""
-    items: Items["Returned"] = []
-    keys: Items[str] = []
+    items: Items["Returned"] = Field(default=[])
+    keys: Items[str] = Field(default=[])
     type: str = ""
 
     @model_validator(mode="after")

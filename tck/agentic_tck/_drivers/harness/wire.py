@@ -37,7 +37,7 @@ Items = Annotated[list[Item], Field(fail_fast=True)]
 Prose = Annotated[str, AfterValidator(clipped)]
 """Text that is only shown, and never compared."""
 Words = Annotated[str, AfterValidator(one_line)]
-AnyMessage = TypeVar("AnyMessage", bound=Message)
+Form = TypeVar("Form", bound=Message)
 
 
 def line_of(message: Message) -> bytes:
@@ -65,7 +65,7 @@ def object_in(line: bytes) -> dict[str, Any]:
     return data
 
 
-def validated(form: type[AnyMessage], data: object, name: str) -> AnyMessage:
+def validated(form: type[Form], data: object, name: str) -> Form:
     try:
         return form.model_validate(data)
     except ValidationError as error:
