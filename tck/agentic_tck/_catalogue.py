@@ -16,7 +16,7 @@ LevelInProfile = Literal["MUST", "SHOULD", "ADVICE"]
 class Rule(BaseModel, frozen=True, extra="forbid"):
     id: str
     level: Level
-    source: Literal["J", "P"]
+    source: Literal["J", "J+P", "P"]
     text: str
     cites: str = ""
     """The section of Jakarta's text that demands it. No other rule decides a Jakarta profile."""

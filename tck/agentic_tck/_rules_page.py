@@ -18,10 +18,12 @@ def _section(suite: Suite) -> str:
     lines = [f"## {suite.name}{' (capability)' if suite.capability else ''}", ""]
     if suite.introduction:
         lines.append(suite.introduction)
-    lines += ["| Id | Level | Src | Rule |", "| --- | --- | --- | --- |"]
+    lines += ["| Id | Level | Src | Rule | For Java |", "| --- | --- | --- | --- | --- |"]
     for rule in suite.rules:
-        text = rule.text.replace("|", r"\|")
-        lines.append(f"| {rule.id} | {rule.level} | {rule.source} | {text} |")
+        text = rule.text + f" *Ours:* {rule.ours}" * bool(rule.ours)
+        for_java = rule.cites or ("Advice" if rule.in_java else "No")
+        cells = (rule.id, rule.level, rule.source, text, for_java)
+        lines.append("| " + " | ".join(it.replace("|", r"\|") for it in cells) + " |")
     return "\n".join(lines)
 
 
