@@ -56,7 +56,7 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
     known = {} if listing is None else read_known_failures(folder / Path(listing).expanduser())
 
     config.pluginmanager.register(StuckThreads(), "agentic-tck-stuck-threads")
-    implementation, described, timeout = _attached(config, options)
+    implementation, described, timeout = _attached(config, options, claimed or None)
     last_resort = LastResort(timeout)
     config.add_cleanup(last_resort.close)
     config.stash[IMPLEMENTATION] = implementation
@@ -100,7 +100,9 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
         config.pluginmanager.register(judge, "agentic-tck-judge")
 
 
-def _attached(config: pytest.Config, options: Namespace) -> tuple[object, Implementation, float]:
+def _attached(
+    config: pytest.Config, options: Namespace, profile: str | None
+) -> tuple[object, Implementation, float]:
     """With the limit for one check or one generated case."""
     name, folder = options.tck_impl, config.invocation_params.dir
     if not name.casefold().endswith(".toml"):
@@ -109,7 +111,7 @@ def _attached(config: pytest.Config, options: Namespace) -> tuple[object, Implem
     from agentic_tck._drivers.description import driver_for
 
     seconds = options.tck_timeout or CASE_SECONDS
-    driver = driver_for(folder / Path(name).expanduser(), case_seconds=seconds)
+    driver = driver_for(folder / Path(name).expanduser(), seconds, profile)
     config.add_cleanup(driver.close)
     if config.getoption("numprocesses", None):
         driver.close()  # each worker has its own
