@@ -133,6 +133,10 @@ def handle_exception(method: Method, /) -> Method:
     return method
 
 
+on_exception = handle_exception
+"""The name in Jakarta's drafts after 1.0.0-M1."""
+
+
 def observes(method: Method, /) -> Method:
     """Called with each matching event, on an application-scoped class. Starts no workflow."""
     _marking(Mark("observes"), method)

@@ -23,8 +23,8 @@ NAMES = {
         LimitExceeded Limits Model ModelCall Named PhaseRecord QueueFull Reply ResolutionException
         Result Runtime ScriptedModel Valid WorkflowRecord action agent anthropic_model
         application_scoped decision deploy handle_exception langchain_model model_from_env observes
-        openai_model outcome post_construct pre_destroy priority provides record_of trigger
-        workflow_scoped
+        on_exception openai_model outcome post_construct pre_destroy priority provides record_of
+        trigger workflow_scoped
     """,
     "agentic_ref.otel": "Tracing",
     "agentic_tck.strategies": "PromptCase ReplyCase parameters prompts replies texts",

@@ -22,6 +22,7 @@ from agentic_ref import (
     agent,
     application_scoped,
     deploy,
+    on_exception,
     post_construct,
     pre_destroy,
     trigger,
@@ -229,3 +230,20 @@ def test_a_string_inside_an_init_var_is_read():
     with deploy(Sample, 40) as runtime:
         runtime.fire("go")
     assert seen == [40]
+
+
+def test_on_exception_is_the_later_name_of_the_handler_decorator():
+    seen = []
+
+    @agent
+    class Sample:
+        @trigger
+        def start(self, event: Ping):
+            raise KeyError("lost")
+
+        @on_exception
+        def recover(self, error: LookupError):
+            seen.append(error.args)
+
+    deploy(Sample).fire(Ping())
+    assert seen == [("lost",)]
