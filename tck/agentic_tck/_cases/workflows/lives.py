@@ -71,6 +71,9 @@ class _Lives:
             for used in (*noted.values, *[noted.by] * (noted.name not in FLOATING)):
                 if used and noted.name != "alive":
                     self._first_use.setdefault(used.serial, place)
+                    life = expectation.lives.get((used.types or ("",))[0])
+                    if life and life.callbacks and not used.label:  # even if it noted none of them
+                        self._instances.setdefault(used.serial, used)
 
     def differences(self) -> Iterator[Difference]:
         for serial, instance in self._instances.items():
@@ -123,7 +126,8 @@ class _Lives:
         for place in self._calls[serial, "pre_destroy"]:
             if not any(place in window for window in windows):
                 earlier = [it.name for it in self._records[:place] if it.name not in CALLBACKS]
-                yield Difference(ending_rule, wanted, f"pre_destroy after {earlier[-1]}", about)
+                got = f"pre_destroy after {earlier[-1] if earlier else 'nothing'}"
+                yield Difference(ending_rule, wanted, got, about)
 
     def _time_to_destroy(
         self, serial: int | None, life: Life, made: int
