@@ -1,14 +1,11 @@
 """The values and types of a query case as Python source, with a text that repeats written short."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 
 from agentic_tck._cases.queries.form import Field, Type, Value
-from agentic_tck._cases.queries.validity import is_mutable
-from agentic_tck._cases.queries.values import PARSERS, Types, core_of, parts_of, value_of
+from agentic_tck._cases.queries.values import PARSERS, core_of, value_of
+from agentic_tck._drivers.query_values import Holding, runs_of
 
-_SHORTEST_RUN = 8
 _CLASSES = {
     "string": "str",
     "integer": "int",
@@ -40,22 +37,8 @@ _MEMBERS = {
 
 
 def text_source(text: str) -> str:
-    return " + ".join(_periodic(text)) or "''"
-
-
-def _periodic(text: str) -> Iterator[str]:
-    for at in (len(text) // 2, len(text) // 4, len(text) * 3 // 4) if len(text) >= 200 else ():
-        unit = text[at : max(at, text.find(text[at : at + 100], at + 1, at + 400))]
-        if unit and (start := text.find(unit * _SHORTEST_RUN)) >= 0:
-            end, step = start, len(text) // len(unit)
-            while step:
-                is_more = text.startswith(unit * step, end)
-                end, step = (end + len(unit) * step, step) if is_more else (end, step // 2)
-            yield from _periodic(text[:start])
-            yield f"{unit!r} * {(end - start) // len(unit):_}"
-            yield from _periodic(text[end:])
-            return
-    yield from [repr(text)] if text else []
+    runs = (f"{it!r} * {times:_}" if times > 1 else repr(it) for it, times in runs_of(text))
+    return " + ".join(runs) or "''"
 
 
 def type_source(type: str, within: str = "") -> str:
@@ -66,50 +49,12 @@ def type_source(type: str, within: str = "") -> str:
     return repr(source) if core == within else source
 
 
-class Literals:
-    """It remembers what each named value holds, and the statements that made it so."""
+class Literals(Holding):
+    def _variable(self, value: Value) -> str:
+        return f"held.{value.name}"
 
-    def __init__(self, types: Types) -> None:
-        self.types = types
-        self.held: dict[str, tuple[Value, str]] = {}
-        self.statements: list[str] = []
-
-    def source(self, value: Value) -> str:
-        if value.kind == "cycle":
-            return f"held.{value.text}"
-        if not value.name:
-            return self._new(value, [self.source(it) for it in value.items])
-        name, items = f"held.{value.name}", [self.source(it) for it in value.items]
-        shape = replace(value, items=(), keys=(), name="")
-        new = self._new(value, items)
-        before = self.held.get(name)
-        if (
-            not before
-            or before[0] != shape
-            or not (before[1] == new or is_mutable(value, self.types))
-        ):
-            is_cyclic = Value("cycle", value.name) in parts_of(value)
-            # Whatever held the earlier object of this name does not hold the new one.
-            self.held = {other: it for other, it in self.held.items() if name not in it[1]}
-            self.held[name] = shape, self._blank(value) if is_cyclic else new
-            self.statements.append(f"{name} = {self.held[name][1]}")
-        if self.held[name][1] != new:
-            self.statements += self._changes(name, value, items, new)
-            self.held[name] = shape, new
-        return name
-
-    def _blank(self, value: Value) -> str:
-        if value.kind == "record":
-            return self._new(value, ["None"] * len(value.items))
-        return self._new(replace(value, keys=()), [])
-
-    def _changes(self, name: str, value: Value, items: list[str], new: str) -> list[str]:
-        if value.kind == "record":
-            return [f"{name}.{key} = {it}" for key, it in zip(value.keys, items, strict=True)]
-        return [
-            f"{name}.clear()",
-            f"{name}.{'extend' if value.kind == 'list' else 'update'}({new})",
-        ]
+    def _adding(self, value: Value) -> str:
+        return "extend" if value.kind == "list" else "update"
 
     def _new(self, value: Value, items: list[str]) -> str:
         kind, source = value.kind, self._plain(value, items)
