@@ -66,8 +66,6 @@ class Plan:
                 self._require_an_order([it for it in steps if it.phase.rank == rank], rank)
         if None in ranks or not steps:
             return steps, "FLOW-03"
-        if any(it.phase.order == 0 for it in steps):
-            self._terms.ours.add("order 0 is an explicit order")
         rule = "FLOW-05" if any(it.phase.priority is not None for it in steps) else "FLOW-04"
         self._terms.lean(rule)
         return sorted(steps, key=lambda it: it.phase.rank or 0), rule

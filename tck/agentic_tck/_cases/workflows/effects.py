@@ -8,6 +8,9 @@ from agentic_tck._cases.workflows.recording import Raised
 from agentic_tck._cases.workflows.sources import Runtime, Sources
 from agentic_tck._cases.workflows.world import Resolved, Thing, literal
 
+_SHORT_HISTORY = 5
+"""Exchanges. Jakarta sets no size, and a client library may keep only the last ten messages."""
+
 
 class Effects:
     """Those of one workflow."""
@@ -99,6 +102,7 @@ class Effects:
         if self._has_failed:
             terms.needs("CONV-08")
         self._history.append(prompt)
+        terms.ours.update(["a long history is kept whole"] * (len(self._history) > _SHORT_HISTORY))
         require("." not in prompt and len(self._history) <= sizes.STEPS, "too many exchanges")
         terms.lean(*["CONV-03"] * self._case.overlap)
         log.exchanges += 1

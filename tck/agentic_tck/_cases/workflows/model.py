@@ -12,6 +12,7 @@ from agentic_tck._cases import sizes
 from agentic_tck._cases.family import require
 from agentic_tck._cases.workflows.deployment import Deployment, Plan
 from agentic_tck._cases.workflows.form import Effect, Event, WorkflowCase
+from agentic_tck._cases.workflows.readings import readings_of
 from agentic_tck._cases.workflows.recording import Raised, Recording
 from agentic_tck._cases.workflows.running import Workflow
 from agentic_tck._cases.workflows.sources import Runtime
@@ -54,7 +55,7 @@ class _Run:
         self.runtimes: dict[int, Runtime] = {}
         self.lives: dict[str, Life] = {}
         self.refusal: str | None = None
-        self._is_refusable = False
+        self._is_refusable = self._has_asked_outside = False
         lanes = []
         for event in self.case.events:
             if event.runtime not in self.runtimes and not self._deploy(event.runtime):
@@ -74,6 +75,7 @@ class _Run:
     def _deploy(self, number: int) -> bool:
         deployment = Deployment(self.world, number, self.terms)
         self.refusal = deployment.refusal()
+        self.terms.ours |= readings_of(deployment)
         if self.refusal:
             self.terms.lean(self.refusal)
             require(not self.case.overlap, "nothing overlaps")
@@ -82,11 +84,8 @@ class _Run:
         self.runtimes[number] = Runtime(number, deployment, self.log, self._deliver)
         made = [(it.type, it.scope) for it in deployment.beans if it.scope != "instance"]
         for name, scope in (*made, *((it.agent.name, it.agent.scope) for it in deployment.plans)):
-            ancestry = self.world.ancestry(name)
-            if scope == "workflow" and any(self._is_shared(it.name) for it in ancestry[1:]):
-                self.terms.ours.add("scopes are not inherited")
             if self.world.constructor_of(name):
-                callbacks = tuple(it.name for it in ancestry if it.has_callbacks)
+                callbacks = tuple(it.name for it in self.world.ancestry(name) if it.has_callbacks)
                 self.lives[name] = Life(
                     "workflow" if scope == "workflow" else "application", callbacks
                 )
@@ -95,11 +94,6 @@ class _Run:
         for plan in deployment.plans:
             self._note_what_it_leans_on(plan)
         return True
-
-    def _is_shared(self, name: str) -> bool:
-        cls = self.world.declared[name]
-        scopes = [*cls.declares, *(it.scope for it in self.case.beans if it.type == name)]
-        return "application" in (*scopes, getattr(cls, "scope", ""))
 
     def _note_what_it_leans_on(self, plan: Plan) -> None:
         plan.ordered  # noqa: B018 (an order that no rule fixes makes the case undecided)
@@ -163,6 +157,8 @@ class _Run:
             require(self.case.has_model and not runtime.is_closed, "no model to ask")
             require(not is_kept or log.kept_by is runtime, "no facade of this runtime is kept")
             log.because = "CONV-06" if is_kept else "CONV-05"
+            self.terms.ours.update(["no history outside a workflow"] * self._has_asked_outside)
+            self._has_asked_outside = True
             if is_kept and self.terms.either("a kept facade raises"):
                 log.record("caught", (Thing("Exception"), log.because))
             else:

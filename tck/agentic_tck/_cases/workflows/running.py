@@ -6,6 +6,7 @@ from agentic_tck._cases.workflows.constraints import broken_rule
 from agentic_tck._cases.workflows.deployment import Member, Plan
 from agentic_tck._cases.workflows.effects import Effects
 from agentic_tck._cases.workflows.form import FACADE, Ending, Parameter, Phase
+from agentic_tck._cases.workflows.readings import return_patterns_of
 from agentic_tck._cases.workflows.recording import Raised
 from agentic_tck._cases.workflows.sources import Runtime, Sources
 from agentic_tck._cases.workflows.world import (
@@ -80,7 +81,7 @@ class Workflow:
         for place, member in enumerate(members):
             if log.because.startswith("FLOW"):
                 log.because = "FLOW-01" if member.phase.kind == "outcome" else ordering
-            if self._goes_on_after(member):
+            if self._goes_on_after(member, is_last=member is members[-1]):
                 continue
             if log.because.startswith("DEC"):
                 skipped = [*members[place + 2 :], *plan.of_kind("handler")]
@@ -90,7 +91,7 @@ class Workflow:
             elif log.because == "EXC-14":
                 log.because = "EXC-10"
             elif plan.of_kind("outcome") and self._runs_outcome_after_violation(member.phase):
-                self._goes_on_after(members[-1])
+                self._goes_on_after(members[-1], is_last=True)
             return
 
     def _runs_outcome_after_violation(self, gate: Phase) -> bool:
@@ -98,7 +99,7 @@ class Workflow:
             return False
         return self._terms.either(f"the outcome follows a violation in a {gate.kind}")
 
-    def _goes_on_after(self, member: Member) -> bool:
+    def _goes_on_after(self, member: Member, *, is_last: bool) -> bool:
         log, phase = self._log, member.phase
         try:
             arguments = self._arguments(member)
@@ -116,9 +117,8 @@ class Workflow:
             ending = self._body(member, arguments)
         except Raised as raised:
             self._dispatch(raised, phase)
-            self._terms.ours.update(
-                ["going on after a failed gate"] * (phase.kind in ("trigger", "decision"))
-            )
+            if phase.kind in ("trigger", "decision") and not is_last:
+                self._terms.ours.add("going on after a failed trigger or decision")
             return True
         value = self._returned(phase, ending)
         if phase.kind == "decision":
@@ -144,6 +144,8 @@ class Workflow:
             self._produce(value, "DEC-05")
         elif value is None:
             proceeds, rule = False, "DEC-07"
+            if return_patterns_of(phase) - {"object"}:
+                self._terms.ours.add("null in place of a boolean or a Result stops")
         elif is_bool:
             proceeds, rule = bool(value.literal), "DEC-01" if value.literal else "DEC-02"
             if "DEC-11" not in self._terms.assumes:
@@ -234,6 +236,8 @@ class Workflow:
             require(not any(is_a(given.type, *it.types) for it in later), "it may get the first")
             rivals = [self._event, *(value for value, _ in self._sources.state)]
             is_contested = any(is_a(it.type, *first.types) for it in rivals)
+            if error and is_contested:
+                self._terms.ours.add("the exception wins over a matching event or value")
             rule = "RES-01" if not error else "RES-06" if is_contested else self._log.because
             arguments.append((given, rule))
         failures: list[Raised] = []
@@ -278,6 +282,8 @@ class Workflow:
         if not rule:
             return []
         require(not any(it.is_above for it in phase.interceptors), "it may run before the check")
+        if phase.interceptors:
+            self._terms.ours.add("validation comes before an interceptor")
         return [Raised(Thing("ConstraintViolationException", None, "VAL-04"), rule)]
 
     # What the case says that a phase does

@@ -59,16 +59,17 @@ class Sources:
         self._terms.lean(rule or "")
         if parameter.type == FACADE:
             self._terms.ours.add("a second facade")
+        if value.type not in wanted and rule == "DEC-05":
+            self._terms.ours.add("details match a base of their runtime class")
+        if value.type not in wanted and any(it.type != value.type for it, _ in in_state):
+            self._terms.ours.add("the latest wins among values of different classes")
         if len(in_state) > 1:
-            if value.type not in wanted and any(it.type in wanted for it, _ in in_state):
-                self._terms.ours.add("the latest value wins over one of exactly the class")
             return value, "RES-03"
         return value, "RES-05" if parameter.type == FACADE else "RES-07" if has_bean else rule or ""
 
     def injected(self, parameter: Parameter) -> Resolved:
         beans, rule = self._deployment.beans_for(parameter)
         if parameter.type in (FACADE, EVENTS):
-            self._terms.ours.update(["a second facade"] * bool(beans))
             rule = "RES-05" if parameter.type == FACADE else "RES-07"
             return Thing(parameter.type), "RES-09" if parameter.has_fallback else rule
         if len(beans) == 1:
