@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from agentic_tck._checking.samples import Ping
+from agentic_tck._checking.scene import current_scene
 from agentic_tck._checking.threads import wait_for
 from agentic_tck._checking.toolkit import Meeting, deployed, expect, program
 
@@ -18,7 +19,7 @@ _SOURCE = """
         def prepare(self): at("post_construct", self)
         @impl.trigger
         {define} start(self, event: Ping): at("use", self)
-        @impl.observes
+        {observes}
         def notice(self, event: Note): at("use", self)
 
     @impl.application_scoped
@@ -93,7 +94,8 @@ def racing(
     names: tuple[str, ...], slow_in: str = "constructor", define: str = "def"
 ) -> Iterator[Race]:
     race = Race(slow_in)
-    source = f"{_SOURCE.format(define=define)}\n    # Deployed: {', '.join(names)}"
+    observes = "@impl.observes" * ("events" in current_scene().settings.suites)
+    source = f"{_SOURCE.format(define=define, observes=observes)}\n    # Deployed: {', '.join(names)}"
     with (
         program(source, at=race.at) as module,
         deployed(*(getattr(module, it) for it in names)) as race.runtime,

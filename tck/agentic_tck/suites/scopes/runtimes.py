@@ -36,7 +36,7 @@ def _fired_at(*runtimes: int, type: str = "Ping", closing: tuple[int, ...] = ())
 
 @case("SCO-11")
 def runtimes_share_no_instance() -> list[WorkflowCase]:
-    """Even when they are given the very same model, ready instance or module."""
+    """Even when they are given the very same model or ready instance."""
     bare = workflow(
         agent(trigger("Ledger", records_self=True), scope="application"),
         Class("Ledger", has_callbacks=True),
@@ -45,8 +45,12 @@ def runtimes_share_no_instance() -> list[WorkflowCase]:
         Class("Note"),
     )
     ready = replace(bare, objects=(Object("Note", "bean"),), beans=(*bare.beans, Bean("Note")))
-    alike = bare, ready, replace(bare, given_as="module")
-    return [replace(it, has_model=has_model) for it in alike for has_model in (False, True)]
+    return [replace(it, has_model=has_model) for it in (bare, ready) for has_model in (False, True)]
+
+
+@case("SCO-11", needs="deployment")
+def runtimes_of_one_module_share_no_instance() -> list[WorkflowCase]:
+    return [replace(it, given_as="module") for it in runtimes_share_no_instance()[:2]]
 
 
 @case("SCO-11", scope=SCOPES)
