@@ -97,7 +97,10 @@ class Family(Generic[AnyCase]):
     """An expectation, without what other rules than the given one demand and the engine never does.
 
     It is asked only after a difference, and may observe cases of its own with the last argument.
+    That gives None for a case that a harness skips.
     """
+    narrowed: Callable[[Any], Expectation] = lambda expectation: expectation
+    """An expectation, without those of this binding's demands that can be taken out of it."""
 
 
 def family_named(name: str) -> Family[Any]:

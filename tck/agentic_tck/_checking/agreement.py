@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from itertools import compress
 
 from agentic_tck._cases.family import (
     Case,
@@ -14,19 +13,19 @@ from agentic_tck._checking.failures import failure_of, silence_on
 from agentic_tck._checking.reaching import difference_in
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.scene import current_scene
-from agentic_tck._checking.standing import Standing, standing_of
+from agentic_tck._checking.standing import Standing, standings_of
 from agentic_tck._drivers.driver import HarnessError, Skipped, Unanswered
 
 
 def expect_agreement(*cases: Case) -> None:
     """Stored cases are small already. Advice comes last, and so hides no failure."""
     scene = current_scene()
-    stored = [(it, family_named(it.family).expectation_of(it)) for it in cases]
     if not scene.settings.is_jakarta:
+        stored = [(it, family_named(it.family).expectation_of(it)) for it in cases]
         return _up_to_a_failure(stored, ())
-    standings = [standing_of(*it, scene.rule) for it in stored]
+    standings = [(it, standings_of(it, scene.rule)) for it in cases]
     for wanted in ("decides", "advice"):
-        chosen = compress(stored, (it == wanted for it in standings))
+        chosen = ((case, its[wanted]) for case, its in standings if wanted in its)
         _up_to_a_failure(chosen, ("decides", wanted))
     return None
 
@@ -56,8 +55,7 @@ def fails_its_own_cases(rule: str, standings: Collection[Standing]) -> bool:
     scene = current_scene()
     own = (it for it in checks_of(scene.settings.suites) if it.rule == rule and it.cases)
     for case in (case for check in own if check.cases for case in check.cases()):
-        expectation = family_named(case.family).expectation_of(case)
-        if standing_of(case, expectation, rule) in standings:
+        for expectation in (it for of, it in standings_of(case, rule).items() if of in standings):
             with suppress(Skipped, HarnessError):
                 difference = difference_in(case, expectation, rule)
                 if difference and difference.rule == rule:

@@ -14,7 +14,7 @@ from agentic_tck._checking.agreement import expect_agreement
 from agentic_tck._checking.registry import Check, add, combinations
 from agentic_tck._checking.scene import Settings, current_scene
 from agentic_tck._checking.searching import sampler_for, search
-from agentic_tck._checking.standing import standing_of
+from agentic_tck._checking.standing import standings_of
 
 Cases = Case | Sequence[Case]
 Maker = TypeVar("Maker", bound=Callable[..., Cases])
@@ -97,7 +97,7 @@ def _varied(rule: str) -> None:
         applies = check.needs in (None, *settings.suites)
         if applies and check.cases and check.id not in settings.known_failures:
             for each in check.cases():
-                if not settings.is_jakarta or _decides(each, rule):
+                if not settings.is_jakarta or "decides" in standings_of(each, rule):
                     bases[each.family].append(each)
     scale = settings.examples / Settings.examples * (_JAKARTA_SHARE if settings.is_jakarta else 1)
     search(
@@ -107,7 +107,3 @@ def _varied(rule: str) -> None:
             rule, cases, Random(f"{settings.seed} {rule}"), scale
         )
     )
-
-
-def _decides(case: Case, rule: str) -> bool:
-    return standing_of(case, family_named(case.family).expectation_of(case), rule) == "decides"

@@ -6,7 +6,7 @@ from typing import Any
 
 from agentic_tck._cases.family import Case, Difference, Expectation, family_named
 from agentic_tck._checking.scene import current_scene
-from agentic_tck._drivers.driver import Driver
+from agentic_tck._drivers.driver import Driver, Skipped
 
 
 def difference_in(case: Case, expectation: Expectation, rule: str) -> Difference | None:
@@ -15,12 +15,20 @@ def difference_in(case: Case, expectation: Expectation, rule: str) -> Difference
     family, observation = family_named(case.family), _observe(case)
     difference = family.compare(expectation, observation)
     if difference and family.eased:
-        return family.compare(family.eased(expectation, rule, _observe), observation)
+        return family.compare(family.eased(expectation, rule, _probe), observation)
     return difference
 
 
 def source_of(case: Case) -> str:
     return str(_driver_of(case).source_of(case))
+
+
+def _probe(case: Case) -> Any:
+    """One that is skipped eases nothing, and the case that asked for it is still judged."""
+    try:
+        return _observe(case)
+    except Skipped:
+        return None
 
 
 def _observe(case: Case) -> Any:

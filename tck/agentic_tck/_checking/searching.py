@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from agentic_tck._cases.family import (
@@ -31,7 +32,8 @@ def sampler_for(family: Family[Any]) -> Sampler:
     rules = EVERYWHERE | {rule for rule in RULES if SUITE_OF[rule] in settings.suites}
     if not settings.is_jakarta:
         return Sampler(family, rules)
-    return Sampler(family, rules, lambda case, wanted: standing_of(case, wanted) == "decides")
+    jakartas = replace(family, expectation_of=lambda it: family.narrowed(family.expectation_of(it)))
+    return Sampler(jakartas, rules, lambda case, wanted: standing_of(case, wanted) == "decides")
 
 
 def search(trials: Iterable[Trial]) -> None:

@@ -25,6 +25,17 @@ def standing_of(case: Case, expectation: Expectation, rule: str = "") -> Standin
     return "advice" if readings_in(expectation, rule) else "decides"
 
 
+def standings_of(case: Case, rule: str) -> dict[Standing, Expectation]:
+    """A case may decide by Jakarta's part of its expectation, and be advice by the whole."""
+    family = family_named(case.family)
+    whole = family.expectation_of(case)
+    narrow = family.narrowed(whole)
+    standing = standing_of(case, narrow, rule)
+    if standing != "decides":
+        return {standing: whole}
+    return {"decides": narrow, "advice": whole} if readings_in(whole, rule) else {"decides": whole}
+
+
 def readings_in(expectation: Expectation, rule: str = "") -> list[str]:
     """What it rests on beyond Jakarta's text."""
     uncited = {it for it in (*expectation.rules, *filter(None, [rule])) if not RULES[it].cites}
@@ -32,7 +43,7 @@ def readings_in(expectation: Expectation, rule: str = "") -> list[str]:
 
 
 def citations_of(case: Case, expectation: Expectation, rule: str) -> tuple[str, ...]:
-    """The sections that demand the case, with that of `rule` first. Advice has none."""
+    """The sections that demand all of it, with that of `rule` first. Advice has none."""
     if standing_of(case, expectation, rule) != "decides":
         return ()
     return tuple(dict.fromkeys(RULES[it].cites for it in (rule, *sorted(expectation.rules))))
@@ -49,8 +60,9 @@ def for_jakarta(checks: Iterable[Check]) -> list[Check]:
     deciding: set[str] = set()
     for check in with_cases(checks):
         standings = {
-            standing_of(it, family_named(it.family).expectation_of(it), check.rule)
+            standing
             for it in (check.cases() if check.cases and RULES[check.rule].in_java else ())
+            for standing in standings_of(it, check.rule)
         }
         if "decides" in standings:
             deciding.add(f"{check.rule}/varied")  # it comes after the rule's stored cases

@@ -8,8 +8,8 @@ from typing import Any
 from agentic_tck._cases.family import Difference
 from agentic_tck._cases.queries.form import Value
 from agentic_tck._cases.queries.history import History, Request, asks
-from agentic_tck._cases.queries.matching import carrier_of, filled_text, is_filled
-from agentic_tck._cases.queries.model import QueryExpectation, Turn
+from agentic_tck._cases.queries.matching import carrier_of, filled_text, holds_filled, is_filled
+from agentic_tck._cases.queries.model import SHAPE, QueryExpectation, Turn
 from agentic_tck._cases.queries.values import PARSERS, json_text, texts_of
 
 Seen = Mapping[str, Any]
@@ -89,7 +89,12 @@ class _Judge:
         messages, rule = request["messages"], turn.asking_rule
         if turn.is_awaited and not request.get("is_awaited"):
             yield "ASY-02", "acomplete", "complete", "the model's method"
-        if turn.is_typed or turn.context:
+        is_loose = SHAPE in self.waived
+        if is_loose and (turn.is_typed or turn.context or self.history.turns):
+            if not any(holds_filled(it, turn.pieces, turn.values) for _, it in reversed(messages)):
+                wanted = f"a message that holds {_filled(turn)!r}"
+                yield rule, wanted, transcript(messages), "the request"
+        elif turn.is_typed or turn.context:
             if not asks([text for role, text in messages if role == "user"], turn):
                 wanted = f"a user message that begins with {_filled(turn)!r}"
                 yield rule, wanted, transcript(messages), "the request"
@@ -106,7 +111,10 @@ class _Judge:
             yield from _of_letters([*turn.values, *filter(None, [context])], messages)
         rule = self._history_rule(turn)
         is_judged = self.expectation.judges_history and rule not in self.waived
-        if is_judged and not self.history.is_in(messages, turn, "PH-05" not in self.waived):
+        if is_judged and is_loose:
+            for text in self.history.forgotten_in(messages):
+                yield "CONV-01", f"a mention of {text!r}", transcript(messages), "the request"
+        elif is_judged and not self.history.is_in(messages, turn, "PH-05" not in self.waived):
             about = "the request, system messages aside"
             yield rule, self.history.wording(turn), transcript(messages), about
 

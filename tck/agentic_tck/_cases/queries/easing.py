@@ -35,12 +35,13 @@ _WRITERS: tuple[_Writer, ...] = (str, repr)
 
 
 def eased(
-    expectation: QueryExpectation, rule: str, observe: Callable[[QueryCase], Seen]
+    expectation: QueryExpectation, rule: str, observe: Callable[[QueryCase], Seen | None]
 ) -> QueryExpectation:
     """Without the demands of each rule, other than `rule`, whose probe the facade fails."""
 
     def fails(probe: QueryCase, its_rule: str) -> bool:
-        difference = compare(expectation_of(probe), observe(probe))
+        observation = observe(probe)
+        difference = None if observation is None else compare(expectation_of(probe), observation)
         return difference is not None and difference.rule == its_rule
 
     others = (expectation.rules & PROBES.keys()) - {rule, _RESTS_ON.get(rule)}
@@ -55,8 +56,10 @@ def eased(
     return replace(expectation, turns=turns, waived=expectation.waived | waived)
 
 
-def _writer_in(probe: QueryCase, observation: Seen) -> _Writer | None:
+def _writer_in(probe: QueryCase, observation: Seen | None) -> _Writer | None:
     """What the facade wrote the probe's parameter with, if that was not JSON."""
+    if observation is None:
+        return None
     expectation = expectation_of(probe)
     for writer in _WRITERS:
         turns = (_as_written(expectation.turns[0], writer, writer),)

@@ -1,5 +1,6 @@
 """Whether a request holds a workflow's earlier exchanges, and no others."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from agentic_tck._cases.queries.matching import begins_filled, carrier_of, filled_text
@@ -8,6 +9,8 @@ from agentic_tck._cases.queries.values import json_text
 
 Request = Sequence[Sequence[str]]
 """The role and the text of each message."""
+_PLAIN = re.compile(r"[A-Za-z0-9]([A-Za-z0-9 .,:?]{0,78}[A-Za-z0-9.?])?")
+"""No form of a transcript has a reason to escape, trim or shorten such a text."""
 
 
 def asks(questions: Iterable[str], turn: Turn) -> bool:
@@ -56,6 +59,13 @@ class History:
                 return False
             follows_failure = False
         return True
+
+    def forgotten_in(self, request: Request) -> list[str]:
+        """The plain texts of the last exchange that no message has. Any kind of memory has them."""
+        last = self.turns[-1] if self.turns else None
+        texts = (*last.pieces[:1], *[last.reply] * (not last.is_typed)) if last else ()
+        plain = filter(_PLAIN.fullmatch, texts)
+        return [it for it in plain if not any(it in text for _, text in request)]
 
     def _is_asked(self, turn: Turn, questions: tuple[str, ...], systems: set[str] | None) -> bool:
         """Each request repeats the last, so a match is remembered."""

@@ -16,6 +16,7 @@ from agentic_tck._cases.queries.values import PARSERS, json_text
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _SPACE = re.compile(r"[ \t\n\r]*")
+_GLIMPSE, _MOST_STARTS = 40, 2_000
 _OPENINGS = {
     **dict.fromkeys(("string", "date", "datetime", "uuid"), '"'),
     **dict.fromkeys(("list", "tuple", "set"), r"\["),
@@ -98,6 +99,15 @@ def begins_filled(text: str, pieces: Sequence[str], values: Sequence[Value]) -> 
     return bool(_filled_ends(text, pieces, values))
 
 
+def holds_filled(text: str, pieces: Sequence[str], values: Sequence[Value]) -> bool:
+    """Anywhere. An empty or repeating start is tried only near the two ends of a long text."""
+    if begins_filled(text, pieces, values):
+        return True
+    starts = [it.start() for it in re.finditer(f"(?={re.escape(pieces[0][:_GLIMPSE])})", text)]
+    near_an_end = {*starts[:_MOST_STARTS], *starts[-_MOST_STARTS:]}
+    return any(_filled_ends(text, pieces, values, start) for start in near_an_end)
+
+
 def filled_text(pieces: Sequence[str], values: Sequence[Value]) -> str:
     """One of the texts that `is_filled` accepts, for a failure to show."""
     rest = zip(values, pieces[1:], strict=True)
@@ -123,13 +133,15 @@ def _holds(text: str, value: Value) -> bool:
     return any(reading is not None and same_json(reading[0], value) for reading in readings)
 
 
-def _filled_ends(text: str, pieces: Sequence[str], values: Sequence[Value]) -> set[int]:
+def _filled_ends(
+    text: str, pieces: Sequence[str], values: Sequence[Value], at: int = 0
+) -> set[int]:
     """Every place where the filled prompt can end.
 
     There may be several ways to read the text: `12` is one number, or two that touch, and a
     blank beside a value may belong to its JSON or to the piece. All are followed at once.
     """
-    ends = {len(pieces[0])} if text.startswith(pieces[0]) else set()
+    ends = {at + len(pieces[0])} if text.startswith(pieces[0], at) else set()
     for value, piece in zip(values, pieces[1:], strict=True):
         if value.kind == "opaque":
             whole = value.text + piece

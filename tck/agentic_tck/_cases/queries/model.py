@@ -7,7 +7,7 @@ from typing import Literal
 
 from agentic_tck._cases import sizes
 from agentic_tck._cases.family import Data, Names, Undecided, require
-from agentic_tck._cases.queries import validity
+from agentic_tck._cases.queries import portability, validity
 from agentic_tck._cases.queries.form import FIRST_NUMBER, PHASES, TOKEN, Query, QueryCase, Value
 from agentic_tck._cases.queries.reading import Unreadable, read
 from agentic_tck._cases.queries.values import (
@@ -23,6 +23,8 @@ PROMPT_SYNTAX = re.compile(r"[{}\\$%]")
 """What a formatter may take for its own, beside a token (PH-03)."""
 PARAMETER_SYNTAX = re.compile(r"[{}$%]|\\[\dg]")
 """What a second pass may expand (PH-09)."""
+ARRIVAL, REPLAY, SHAPE = "a context arrives", "history as messages", "the shape of a request"
+"""The readings that a comparison can do without."""
 _SHOULDS = {"PH-12", "PH-13", "PH-14", "RPL-08", "RPL-09", "RPL-10", "CONV-08"}
 _NOT_FINITE = ("nan", "inf", "-inf")
 
@@ -65,7 +67,7 @@ class QueryExpectation(Data):
     judges_history: bool = False
     assumes: tuple[str, ...] = ()
     waived: Names = frozenset()
-    """The rules whose own demands are not judged."""
+    """The rules and readings whose own demands are not judged."""
 
 
 def expectation_of(case: QueryCase) -> QueryExpectation:
@@ -143,7 +145,7 @@ class _Model:
         places = [PHASES.index(it.phase) for it in queries]
         require(places == sorted(places), "the queries are not in the order of their phases")
         require(sum(map(bytes_in, queries)) <= sizes.TEXT, "too much text in a history")
-        self._leans_on("CONV-01", "CONV-02", ours="history as messages" * (len(queries) > 1))
+        self._leans_on("CONV-01", "CONV-02", ours=REPLAY)
         if any(TOKEN in it.reply or has_syntax(it.parameters) for it in queries[:-1]):
             self._leans_on("CONV-07", ours="CONV-07")
 
@@ -173,7 +175,9 @@ class _Model:
             has_cause=bool(query.failure and has_model and "RPL-08" in self.case.assumes),
         )
         if turn.context:
-            self._leans_on("PH-05", ours="a context arrives")
+            self._leans_on("PH-05", ours=ARRIVAL)
+        self._leans_on(ours=SHAPE * turn.is_typed)
+        self._leans_on(ours="a blank prompt is valid" * (not str(query.text).strip()))
         return turn
 
     def _refusal(self, query: Query) -> str:
@@ -195,10 +199,10 @@ class _Model:
         if has_syntax(values):
             self._leans_on("PH-09", ours="PH-09")
         if tokens != len(values) and not query.has_context:
-            self._leans_on(ours="counting with no parameter" * (not values))
             return "PH-04" if tokens else "PH-06"
         if kinds & {"opaque", "cycle"}:
-            self._leans_on(ours="Python's types" * ("opaque" in kinds))
+            self._leans_on(ours="a cycle is refused" * ("cycle" in kinds))
+            self._leans_on(ours="a context is written" * query.has_context)
             return "PH-10"
         return "RPL-06" if query.result == "null" else ""
 
@@ -212,11 +216,7 @@ class _Model:
         require(not any(re.search("N|I", it) for it in numbers), "a Decimal is not finite")
         require("null" not in kinds or "PH-12" in self.case.assumes, "null needs PH-12")
         require(not is_not_finite or "PH-14" in self.case.assumes, "NaN and infinity need PH-14")
-        self._leans_on(ours="enum values" * ("enum" in kinds))
-        self._leans_on(
-            ours="Python's types" * bool(kinds & {"decimal", "date", "datetime", "uuid"})
-        )
-        self._leans_on(ours="the sign of zero" * ("-0.0" in numbers))
+        self.ours.update(portability.of_written(parts, self.types))
         return is_not_finite or any(it.kind == "null" for it in values)
 
     def _outcome(
@@ -227,17 +227,14 @@ class _Model:
             return "fails", "RPL-05", None
         if not query.is_read:
             self._leans_on(ours="text for a result type of string" * bool(query.result))
+            self._leans_on(ours="a blank reply is no failure" * (not query.reply.strip()))
             return "returns", "RPL-01", value_of(query.reply)
         self._leans_on("RPL-02", "RPL-04")
         try:
             result = read(query.reply, query.result, self.types, self.case.assumes)
         except Unreadable:
-            is_broken = query.reply.lstrip().startswith("{") and "}" not in query.reply
-            self._leans_on(ours="strictness beyond JSON-B's" * (not is_broken))
+            self.ours.update(portability.of_unreadable(query, self.types))
             return "fails", "RPL-04", None
         validity.require_sizes(result)
-        parts = parts_of(result)
-        is_huge = any(it.kind == "integer" and int(it.text).bit_length() > 63 for it in parts)
-        self._leans_on(ours="integers beyond 64 bits" * is_huge)
-        self._leans_on(ours="enum values" * any(it.kind == "enum" for it in parts))
+        self.ours.update(portability.of_read(parts_of(result)))
         return "returns", "RPL-02", result

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any
 
 from agentic_tck._cases.family import Undecided, require
@@ -34,6 +35,12 @@ def split(reply: str) -> tuple[str, str, str]:
     if opening and (closing := _CLOSING_FENCE.search(reply, opening.end())):
         return reply[: opening.end()], reply[opening.end() : closing.start()], closing[0]
     return reply[:start], reply[start:], ""
+
+
+def is_cut_off(text: str) -> bool:
+    """The bracket with which it begins is never closed."""
+    depths = accumulate((it in "[{") - (it in "]}") for it in _SYNTAX.findall(text))
+    return all(depths)
 
 
 def decoded(text: str) -> Any:
