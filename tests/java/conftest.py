@@ -1,4 +1,4 @@
-"""A test with the mark `java` needs a JDK and Maven, and skips without them unless CI forbids it."""
+"""A test with the mark `java` needs a JDK and Maven. Without them it skips, except in CI."""
 
 import os
 import shutil

@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from agentic_tck._drivers.java import maven
 from agentic_tck._drivers.java.cache import cached, stamp_of
-from agentic_tck._drivers.java.engine import JavaEngine
+from agentic_tck._drivers.java.engine import API, JavaEngine
 from agentic_tck._drivers.java.toolchain import Jdk, compiled
 
 _RUNNER = Path(__file__).with_name("runner")
@@ -18,7 +18,7 @@ _WELD = "org.jboss.weld.se:weld-se-core:6.0.4.Final"
 _NEEDED = {
     "jakarta/ai/agent/Agent.class": (
         "the API of Jakarta Agentic AI",
-        "jakarta.agentic-ai:jakarta.agentic-ai-api:1.0.0-M1",
+        API,
     ),
     "jakarta/enterprise/inject/se/SeContainer.class": ("a CDI SE container", _WELD),
     "jakarta/json/Json.class": ("JSON-P", "org.eclipse:yasson:3.0.4"),

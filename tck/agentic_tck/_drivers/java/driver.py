@@ -11,10 +11,16 @@ from agentic_tck._drivers.driver import CASE_SECONDS
 from agentic_tck._drivers.harness.driver import HarnessDriver
 from agentic_tck._drivers.java.class_path import class_path_of, runner_for
 from agentic_tck._drivers.java.engine import JavaEngine
-from agentic_tck._drivers.java.toolchain import CLEAN_ENVIRONMENT, QUICK_START, find_jdk
+from agentic_tck._drivers.java.toolchain import (
+    CLEAN_ENVIRONMENT,
+    OPEN_COMPILER,
+    QUICK_START,
+    find_jdk,
+)
 
 _OPTIONS = (
     *QUICK_START,
+    OPEN_COMPILER,
     "-XX:+ExitOnOutOfMemoryError",
     # The JVM's own messages would go to stdout, which is the protocol's.
     "-XX:+DisplayVMOutputToStderr",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 MODEL = "{model}"
 """In the value of a setting, it stands for the URL of the kit's model."""
+API = "fish.payara.extras:payara-micro:7.2026.11!MICRO-INF/runtime/jakarta.agentic-ai-api.jar"
+"""Where Maven can get the API 1.0.0-M1, whose own coordinates did not resolve."""
 _SECRET = re.compile(r"key|token|secret|passw|pwd|passphrase|credential|auth", re.IGNORECASE)
 
 

@@ -15,6 +15,7 @@ OLDEST_JDK = 21
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto", "-XX:-UsePerfData")
 CLEAN_ENVIRONMENT = {"LC_ALL": "C.UTF-8"}
 """Settings can come from the environment, so the JVM gets only what it needs to read any path."""
+OPEN_COMPILER = "--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED"
 _REMEDY = f"install a JDK {OLDEST_JDK} or newer, and set JAVA_HOME to its folder"
 _LONGEST_SECONDS = 600
 
@@ -61,8 +62,8 @@ def compiled(
         quoted = (re.sub(r'["\\]', r"\\\g<0>", str(argument)) for argument in arguments)
         listing.write_text("".join(f'"{argument}"\n' for argument in quoted), "utf-8")
         options = ["-parameters", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-Xmaxerrs", "5"]
-        command = [jdk.tool("javac"), *(f"-J{it}" for it in QUICK_START), *options, f"@{listing}"]
-        done = run(command, folder, CLEAN_ENVIRONMENT)
+        command = [jdk.tool("javac"), *(f"-J{it}" for it in QUICK_START), *options, OPEN_COMPILER]
+        done = run([*command, f"@{listing}"], folder, CLEAN_ENVIRONMENT)
         if done.returncode:
             raise ValueError(f"{failure}\n{done.stdout.strip()[:3000]}")
 

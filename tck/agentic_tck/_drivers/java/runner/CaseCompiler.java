@@ -1,5 +1,7 @@
 package agentic.tck;
 
+import com.sun.source.util.JavacTask;
+import com.sun.tools.javac.api.JavacTaskPool;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,10 +22,9 @@ import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
-import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
-import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
@@ -31,11 +32,18 @@ import javax.tools.ToolProvider;
 final class CaseCompiler {
     private static final List<String> OPTIONS =
             List.of("-parameters", "-proc:none", "-implicit:none", "-Xlint:none", "-nowarn");
+    /** The names and literals of every case stay in a pool, so it is renewed now and then. */
+    private static final int CASES_FOR_A_POOL = 200;
 
-    private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     /** One for all cases, since it keeps the index of every jar. */
-    private final StandardJavaFileManager files =
-            javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+    private final JavaFileManager files;
+    /**
+     * The pool of jshell, which keeps the symbols of the libraries from case to case. Most of the
+     * time of a new compiler goes into reading them again.
+     */
+    private JavacTaskPool pool;
+    private int cases;
+    private Map<String, ByteArrayOutputStream> classFiles;
 
     static final class Failed extends Exception {
         Failed(String message) {
@@ -44,32 +52,39 @@ final class CaseCompiler {
     }
 
     CaseCompiler() throws IOException {
-        files.setLocation(StandardLocation.SOURCE_PATH, List.of());
-    }
-
-    ClassLoader load(String source, String name) throws Failed {
-        var classFiles = new HashMap<String, ByteArrayOutputStream>();
-        var input = new SimpleJavaFileObject(uri("sample/Case.java"), JavaFileObject.Kind.SOURCE) {
-            @Override
-            public CharSequence getCharContent(boolean ignoreEncodingErrors) {
-                return source;
-            }
-        };
-        var output = new ForwardingJavaFileManager<>(files) {
+        var standard = ToolProvider.getSystemJavaCompiler()
+                .getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+        standard.setLocation(StandardLocation.SOURCE_PATH, List.of());
+        files = new ForwardingJavaFileManager<>(standard) {
             @Override
             public JavaFileObject getJavaFileForOutput(
                     Location location, String type, JavaFileObject.Kind kind, FileObject sibling) {
                 return new SimpleJavaFileObject(uri("output"), kind) {
                     @Override
                     public OutputStream openOutputStream() {
-                        return classFiles.computeIfAbsent(
-                                fileOf(type), it -> new ByteArrayOutputStream());
+                        var file = new ByteArrayOutputStream();
+                        classFiles.put(fileOf(type), file);
+                        return file;
                     }
                 };
             }
         };
+    }
+
+    ClassLoader load(String source, String name) throws Failed {
+        if (cases++ % CASES_FOR_A_POOL == 0) {
+            pool = new JavacTaskPool(1);
+        }
+        classFiles = new HashMap<>();
+        var input = new SimpleJavaFileObject(uri("sample/Case.java"), JavaFileObject.Kind.SOURCE) {
+            @Override
+            public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+                return source;
+            }
+        };
         var diagnostics = new DiagnosticCollector<JavaFileObject>();
-        if (!javac.getTask(null, output, diagnostics, OPTIONS, null, List.of(input)).call()) {
+        if (!pool.getTask(null, files, diagnostics, OPTIONS, null, List.of(input), JavacTask::call)) {
+            cases = 0; // an error can leave broken symbols behind
             throw new Failed(diagnostics.getDiagnostics().stream()
                     .filter(it -> it.getKind() == Diagnostic.Kind.ERROR)
                     .limit(3)

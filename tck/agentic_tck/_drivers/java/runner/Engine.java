@@ -12,8 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 
 /** The described engine, in a new container for each call of {@link #boot}. */
@@ -24,7 +22,6 @@ public final class Engine {
             "org.jboss.weld.bootstrap.preloaderThreadPoolSize", "0",
             "org.jboss.weld.se.shutdownHook", "false");
 
-    private static final Queue<SeContainer> BOOTED = new ConcurrentLinkedQueue<>();
     private static List<Class<?>> extensions;
     private static List<Class<?>> beans;
 
@@ -86,9 +83,10 @@ public final class Engine {
                 .addBeanClasses(Nothing.class)
                 .addBeanClasses(beans.toArray(Class[]::new))
                 .addBeanClasses(classes);
+        Leftovers.expectOf(initializer);
         try {
             SeContainer container = initializer.initialize();
-            BOOTED.add(container);
+            Leftovers.add(container);
             return container;
         } catch (DefinitionException | DeploymentException failure) {
             String[] parts = initializer.getClass().getName().split("\\.");
@@ -133,18 +131,5 @@ public final class Engine {
                     .forEach(found::add);
         }
         return found;
-    }
-
-    /** Closes what a case left open, and drops what would keep its classes alive. */
-    static void release(ClassLoader loader) throws ReflectiveOperationException {
-        for (SeContainer container; (container = BOOTED.poll()) != null; ) {
-            try {
-                if (container.isRunning()) {
-                    container.close();
-                }
-            } catch (RuntimeException failure) {
-                failure.printStackTrace();
-            }
-        }
     }
 }

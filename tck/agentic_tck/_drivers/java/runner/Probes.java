@@ -67,9 +67,8 @@ final class Probes {
         return Stream.of("HandleException", "OnException")
                 .filter(name -> classNamed("jakarta.ai.agent." + name).isPresent())
                 .findFirst()
-                .orElseThrow(() -> lacking(
-                        "an API with @HandleException or @OnException",
-                        "jakarta.agentic-ai:jakarta.agentic-ai-api:1.0.0-M1"));
+                .orElseThrow(() -> new Runner.Unfit("the API on the class path has neither"
+                        + " @HandleException nor @OnException; use 1.0.0-M1 or a later one"));
     }
 
     private static Class<?> container() {
@@ -104,7 +103,7 @@ final class Probes {
         }
     }
 
-    private static Optional<Class<?>> providerOf(Class<?> service) {
+    static Optional<Class<?>> providerOf(Class<?> service) {
         return ServiceLoader.load(service, LOADER).stream().findFirst().map(it -> it.type());
     }
 

@@ -13,8 +13,6 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.io.StringReader;
 import java.lang.reflect.InvocationTargetException;
-import java.time.Duration;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -25,7 +23,6 @@ import java.util.logging.Logger;
 /** Speaks the kit's protocol: it compiles the source of each case, runs it, and never judges. */
 public final class Runner {
     private static final long STACK_BYTES = 64L << 20;
-    private static final Duration TO_END_A_THREAD = Duration.ofSeconds(3);
     private static final PrintStream KIT =
             new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8);
 
@@ -139,44 +136,15 @@ public final class Runner {
             } catch (InvocationTargetException thrown) {
                 throw thrown.getCause() instanceof Exception cause ? cause : thrown;
             } finally {
-                Engine.release(loader);
+                Leftovers.release(loader);
             }
         });
         var thread = new Thread(null, task, "case", STACK_BYTES);
         thread.setContextClassLoader(loader);
         thread.start();
         thread.join();
-        endThreadsOf(loader);
+        Leftovers.endThreadsOf(loader);
         ModelServer.forget();
         return task.get();
-    }
-
-    /** An engine's own threads may live on, as in a static pool, but not with the case's code. */
-    private static void endThreadsOf(ClassLoader loader) throws InterruptedException {
-        long deadline = System.nanoTime() + TO_END_A_THREAD.toNanos();
-        for (Thread thread : allThreads()) {
-            if (thread.getContextClassLoader() != loader) {
-                continue;
-            }
-            while (runsCodeOf(loader, thread)) {
-                if (System.nanoTime() > deadline) {
-                    throw new IllegalStateException(
-                            "the case left a thread that can't be ended: " + thread.getName());
-                }
-                thread.interrupt();
-                thread.join(10);
-            }
-            thread.setContextClassLoader(Runner.class.getClassLoader());
-        }
-    }
-
-    private static Thread[] allThreads() {
-        var threads = new Thread[Thread.activeCount() + 64];
-        return Arrays.copyOf(threads, Thread.enumerate(threads));
-    }
-
-    private static boolean runsCodeOf(ClassLoader loader, Thread thread) {
-        return Arrays.stream(thread.getStackTrace())
-                .anyMatch(frame -> loader.getName().equals(frame.getClassLoaderName()));
     }
 }
