@@ -48,6 +48,8 @@ POINT = declare("Point", Field("x", "integer"), Field("y", "integer"), traits=("
 SIZE = declare("Size", *members(BIG="large", NONE=0), style="enum")
 FLOOR = declare("Floor", *members(GROUND=0, TOP=9), style="derived-enum")
 COLOUR = declare("Colour", *members(RED="GREEN", GREEN="RED"), style="derived-enum")
+RIPENESS = declare("Ripeness", *members(RIPE="RIPE", GREEN="GREEN"), style="enum")
+"""Its members are called as their values, as every enum's are in Java."""
 
 
 def ask(prompt: object, *parameters: object, **options: Any) -> Query:

@@ -14,6 +14,7 @@ from agentic_tck._cases.queries.samples import (
     FLOOR,
     NULL,
     POINT,
+    RIPENESS,
     SHELLS,
     SIZE,
     TYPES,
@@ -168,6 +169,12 @@ RICH_VALUES: dict[str, object] = {
 @case("PH-08", value=RICH_VALUES)
 def rich_value_has_its_json_form(value: object) -> Cases:
     return written(value)
+
+
+@case("PH-08")
+def member_that_is_called_as_its_value_is_written() -> Cases:
+    green = member(RIPENESS, "GREEN")
+    return written(green, *(held(it, green) for it in HOLDERS.values()))
 
 
 @case("PH-08", holder=HOLDERS)

@@ -16,12 +16,13 @@ final class Replies {
         }
     }
 
-    /** Puts its format instructions before a typed prompt. */
+    /** Leaves the closing mark off a typed prompt. */
     @Fault(rule = "RPL-03")
-    static class TypedPromptIsPrefaced extends Engine {
+    static class TypedPromptIsClipped extends Engine {
         @Override
         protected <T> T query(Conversation held, String prompt, Class<T> type, Object[] parameters) {
-            return super.query(held, type == String.class ? prompt : "In JSON: " + prompt, type, parameters);
+            boolean isKept = type == String.class || prompt == null;
+            return super.query(held, isKept ? prompt : prompt.replaceFirst("[.?]$", ""), type, parameters);
         }
     }
 
