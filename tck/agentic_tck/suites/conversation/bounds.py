@@ -95,6 +95,7 @@ def history_is_apart_from_a_nested_one() -> Cases:
             trigger(way, fires, way),
             outcome(fires, way),
             agent(trigger(way, name="enter"), decision(way, ending), name="Inner", event="Pong"),
+            *pings("first"),
         )
         for way in (ASK, Effect("query", via="runtime"))
         for ending in ENDINGS.values()
