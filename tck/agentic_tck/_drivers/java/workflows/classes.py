@@ -73,8 +73,10 @@ class ClassWriter:
         outer, dot, inner = type.rpartition(".")
         is_itself, valid = field.holder == "itself", "@Valid " * (field.of.type not in LITERALS)
         checked = _HOLDERS[field.holder].format(outer + dot + valid * (not is_itself) + inner)
-        marks = self._constraints.on(field.of, field.holder).replace("@Valid ", "", 1)
-        marks += valid * is_itself
+        own = tuple(it for it in field.of.constraints if it.kind != "valid")
+        marks = (
+            self._constraints.on(own, field.of.type if is_itself else "list") + valid * is_itself
+        )
         if self._world.record_kind(cls.name) != "model":
             return [f"{marks}public {checked} {name};"]
         return [

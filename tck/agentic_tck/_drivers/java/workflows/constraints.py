@@ -1,6 +1,6 @@
 """Constraints as annotations: Jakarta Validation's own, or ones that the program declares."""
 
-from agentic_tck._cases.workflows.form import Constraint, Parameter
+from agentic_tck._cases.workflows.form import Constraint
 from agentic_tck._drivers.java.workflows.limits import refuse_if
 from agentic_tck._drivers.java.workflows.words import constant, quoted
 
@@ -28,9 +28,8 @@ class Constraints:
         named = self._names.items()
         return [_DECLARATION.format(name=name, condition=condition) for condition, name in named]
 
-    def on(self, parameter: Parameter, holder: str = "itself") -> str:
-        type = parameter.type if holder == "itself" else "list"
-        annotations = dict.fromkeys(self._annotation(it, type) for it in parameter.constraints)
+    def on(self, constraints: tuple[Constraint, ...], type: str) -> str:
+        annotations = dict.fromkeys(self._annotation(it, type) for it in constraints)
         return "".join(f"@{it} " for it in annotations)
 
     def _annotation(self, constraint: Constraint, type: str) -> str:

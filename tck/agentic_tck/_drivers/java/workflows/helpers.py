@@ -20,7 +20,7 @@ static class Echo {
     static String ask(LargeLanguageModel llm, String text) {
         int number = asked.incrementAndGet();
         String reply = llm.query("Prompt " + number + ": " + text + ".");
-        return reply == null ? null : reply.replaceFirst("^Reply " + number + ": ([^.]*)[.]$", "$1");
+        return String.valueOf(reply).replaceFirst("^Reply " + number + ": ([^.]*)[.]$", "$1");
     }
     static String answer(String request) {
         TreeMap<Integer, String> prompts = all("Prompt", request), replies = all("Reply", request);
@@ -28,8 +28,8 @@ static class Echo {
         int last = prompts.lastKey();
         if (prompts.get(last).equals("Fail")) throw new IllegalStateException("the model is down");
         boolean isWhole = replies.keySet().equals(prompts.headMap(last).keySet());
-        String reply = String.join(", ", prompts.values()) + (isWhole ? "" : ", with other replies");
-        return "Reply " + last + ": " + reply + ".";
+        String reply = "Reply " + last + ": " + String.join(", ", prompts.values());
+        return reply + (isWhole ? "." : ", with other replies.");
     }
     static TreeMap<Integer, String> all(String kind, String request) {
         var found = new TreeMap<Integer, String>();
@@ -68,20 +68,23 @@ static <T> Map<String, T> numbered(List<T> items) {
     "onAThread": """\
 static <T> T onAThread(Callable<T> call) throws Exception {
     try (var thread = Executors.newSingleThreadExecutor()) { return thread.submit(call).get(); }
-    catch (ExecutionException failure) { throw failure.getCause() instanceof Exception it ? it : failure; }
+    catch (ExecutionException failure) {
+        throw failure.getCause() instanceof Exception cause ? cause : failure;
+    }
 }""",
     "meet": """\
 static void meet() throws Exception {
     meeting.countDown();
-    if (!meeting.await(10, TimeUnit.SECONDS)) throw new IllegalStateException("no other workflow came");
+    if (!meeting.await(10, TimeUnit.SECONDS)) throw new IllegalStateException("nobody came");
 }""",
     "fireAtOnce": """\
 static CountDownLatch meeting;
 static void fireAtOnce(Object... events) {
     meeting = new CountDownLatch(events.length);
+    var sender = runtime.getBeanManager().getEvent();
     try (var threads = Executors.newCachedThreadPool()) {
         for (Object event : events) threads.execute(() -> {
-            try { runtime.getBeanManager().getEvent().fire(event); noteFor(event, null, "returned"); }
+            try { sender.fire(event); noteFor(event, null, "returned"); }
             catch (Throwable error) { noteFor(event, null, "raised", error); }
             while (meeting.getCount() > 0) meeting.countDown(); // this one will never come
         });

@@ -8,12 +8,13 @@ from agentic_tck._cases.workflows.form import (
     FACADE,
     Agent,
     Class,
+    Ending,
     Parameter,
     Phase,
     WorkflowCase,
 )
 from agentic_tck._cases.workflows.model import expectation_of
-from agentic_tck._cases.workflows.world import World
+from agentic_tck._cases.workflows.world import World, literal
 from agentic_tck._catalogue import RULES
 from agentic_tck._drivers.driver import Unstateable
 
@@ -29,18 +30,20 @@ def refuse_if(condition: object, reason: str) -> None:
 
 
 def stateable_world(case: WorkflowCase) -> World:
-    """Raises `Unstateable`. The model is slow, so it is asked last."""
+    """Raises `Unstateable`. What only Python says is refused before the slow model is asked."""
     _refuse_python(case)
     try:
         world = World(case)
-        _refuse_what_cdi_decides(world)
-        _refuse_bools_as_ints(case)
         expectation = expectation_of(case)
     except Undecided as error:
         raise Unstateable(f"the rules don't decide it: {error}") from None
     for rule in sorted(expectation.rules):
         refuse_if(not RULES[rule].in_java, f"{rule} is not for Java")
+    _refuse_what_cdi_decides(world)
+    _refuse_bools_as_ints(case)
     refuse_if(expectation.refusal == "DEP-09", "proxies allow a cycle of constructors")
+    shared = sum(it.scope == "application" for it in expectation.lives.values())
+    refuse_if(shared > 1 and "SCO-12" in expectation.rules, "CDI ends its own scope in any order")
     is_marked = any(it.marks_event for it in case.phases)
     refuse_if(is_marked and expectation.refusal == "DEP-05", _CDI_REFUSES)
     return world
@@ -65,13 +68,20 @@ def _refuse_python(case: WorkflowCase) -> None:
     for cls in (*case.classes, *case.agents):
         is_odd = set(cls.traits) - _TRAITS or (isinstance(cls, Class) and cls.falsy)
         refuse_if(is_odd, "only a Python object can be odd in that way")
-    for parameter in parameters_in(case):
-        refuse_if(parameter.has_fallback, "Java has no optional parameter")
+    # A later phase may have one that always finds a value: if it finds none, RES-09 has a say.
+    required = [it for phase in case.phases if phase.kind == "trigger" for it in phase.parameters]
+    required += (it for cls in (*case.classes, *case.agents) for it in cls.needs)
+    refuse_if(any(it.has_fallback for it in required), "Java has no optional parameter")
+    # A long chain of constructors has a name in quotes, and there is no such case without it.
+    quotable = [it for cls in (*case.classes, *case.agents) for it in cls.needs]
     fields = (it.of for cls in case.classes for it in cls.fields)
     for parameter in (*parameters_in(case), *fields):
         refuse_if(parameter.also, "Java has no union")
         is_by_field = any(it.by_field and it.kind != "pattern" for it in parameter.constraints)
-        refuse_if(parameter.written or parameter.spelling != "plain" or is_by_field, SAME_JAVA)
+        is_plain = parameter.spelling == "plain" or (
+            parameter.spelling == "quoted" and parameter in quotable
+        )
+        refuse_if(parameter.written or is_by_field or not is_plain, SAME_JAVA)
     for phase in case.phases:
         refuse_if(phase.takes_keywords or phase.takes_more or phase.stays_plain, SAME_JAVA)
         refuse_if(phase.order == 0, "Java can't tell the order 0 from none")
@@ -122,13 +132,35 @@ def _refuse_deployment(world: World, runtime: int) -> None:
     for constructor in filter(None, map(world.constructor_of, made)):
         needed = (it.type for it in constructor.needs if it.type not in (FACADE, EVENTS))
         refuse_if(any(offers.get(it) != 1 for it in needed), _CDI_REFUSES)
-    for owner in (it for agent in agents for it in world.ancestry(agent.name)):
-        assert isinstance(owner, Agent)
-        for phase in owner.phases:
-            asked = [it.type for it in phase.parameters]
-            asked += world.case.tools_of(owner, phase).values()
-            tied = (it for it in asked if offers.get(it, 0) > 1 and not world.is_a(owner.event, it))
-            refuse_if(any(tied), "CDI calls two matching beans ambiguous")
+    for agent in agents:
+        _refuse_open_parameters(world, agent, offers)
+
+
+def _refuse_open_parameters(world: World, agent: Agent, offers: dict[str, int]) -> None:
+    """An engine may look at them when it deploys, even if their phase never runs."""
+    owners = [it for it in world.ancestry(agent.name) if isinstance(it, Agent)]
+    members = {it.method_name: (owner, it) for owner in owners[::-1] for it in owner.phases}
+    endings = (it for _, phase in members.values() for it in phase.endings)
+    at_hand = {FACADE, *(it.event for it in owners), *(it.type for it in world.case.events)}
+    at_hand |= {it.event or FACADE for phase in world.case.phases for it in phase.effects}
+    at_hand |= {type_returned(it, world) or FACADE for it in endings}
+    for owner, phase in members.values():
+        asked = [*(it.type for it in phase.parameters), *world.case.tools_of(owner, phase).values()]
+        for type in asked:
+            is_tied = offers.get(type, 0) > 1 and not world.is_a(owner.event, type)
+            refuse_if(is_tied, "CDI calls two matching beans ambiguous")
+            is_found = (
+                type in offers or type == EVENTS or any(world.is_a(it, type) for it in at_hand)
+            )
+            is_open = not is_found and phase.kind not in ("trigger", "plain")
+            refuse_if(is_open, "Jakarta says nothing of a parameter that can have no source")
+
+
+def type_returned(ending: Ending, world: World) -> str | None:
+    """That of its value or its details, the event aside."""
+    if ending.label and not ending.raises:
+        return world.case.objects[world.places[ending.label]].type
+    return ending.new or (None if ending.literal is None else literal(ending.literal).type)
 
 
 def _refuse_bools_as_ints(case: WorkflowCase) -> None:

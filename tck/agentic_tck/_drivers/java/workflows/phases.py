@@ -34,7 +34,7 @@ class PhaseWriter:
         else:
             body = self._body(phase, agent.first_of(phase) is not None, signature)
         parameters = [
-            f"{self._constraints.on(it)}{self._types.of(it.type)} {name}"
+            f"{self._constraints.on(it.constraints, it.type)}{self._types.of(it.type)} {name}"
             for name, it in signature.parameters.items()
         ]
         observes = phase.kind == "observer" or (phase.kind == "trigger" and phase.marks_event)

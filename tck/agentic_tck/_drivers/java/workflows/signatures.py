@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from agentic_tck._cases.workflows.form import EVENTS, Agent, Ending, Parameter, Phase
-from agentic_tck._drivers.java.workflows.limits import SAME_JAVA, refuse_if
-from agentic_tck._drivers.java.workflows.types import Types, type_of
+from agentic_tck._drivers.java.workflows.limits import SAME_JAVA, refuse_if, type_returned
+from agentic_tck._drivers.java.workflows.types import Types
 from agentic_tck._drivers.java.workflows.words import identifier
 
 VOID, PRIMITIVE = "void", "boolean"
@@ -99,7 +99,7 @@ class Signatures:
     def _throws(self, phase: Phase) -> bool:
         raised = (it.raises for it in phase.endings if it.raises)
         return (
-            any(it.do == "fire" or it.do == "meet" or it.via == "thread" for it in phase.effects)
+            any(it.do in ("fire", "meet") or it.via == "thread" for it in phase.effects)
             or any(it.reraises for it in phase.endings)
             or any(map(self._types.is_checked, raised))
         )
@@ -140,9 +140,7 @@ class Signatures:
                 return "Result"
             if ending.returns_event:
                 return event.type if event else None
-            if ending.label:
-                return self._types.type_of_object(ending.label)
-            return ending.new or (None if ending.literal is None else type_of(ending.literal))
+            return type_returned(ending, self._world)
 
         return [type(it) for it in reachable_endings(phase) if not (it.raises or it.reraises)]
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from agentic_tck._cases.workflows.form import EVENTS, FACADE, Agent, Class, Field, Slot
-from agentic_tck._cases.workflows.world import ERRORS, INTERRUPTIONS, World
+from agentic_tck._cases.workflows.world import ERRORS, INTERRUPTIONS, World, literal
 from agentic_tck._drivers.java.workflows.limits import parameters_in, refuse_if
 from agentic_tck._drivers.java.workflows.words import (
     KEYWORDS,
@@ -113,7 +113,8 @@ class Types:
     @cached_property
     def _made(self) -> set[str | None]:
         case = self.case
-        made: set[str | None] = {it.type for it in (*case.objects, *case.beans, *case.events)}
+        made: set[str | None] = {it.type for it in case.objects}
+        made |= {it.type for it in case.beans} | {it.type for it in case.events}
         made |= {it.new for phase in case.phases for it in phase.endings}
         return made | {it.event for phase in case.phases for it in phase.effects}
 
@@ -153,7 +154,7 @@ class Types:
     def _held(self, field: Field, slot: Slot) -> str:
         types = [self.type_of_object(it) for it in slot.objects]
         if slot.literal is not None:
-            types.append(type_of(slot.literal))
+            types.append(literal(slot.literal).type)
         refuse_if(not all(self.fits(it, field.of.type) for it in types), "a field of another type")
         names = ", ".join(map(self.variable, slot.objects))
         return {
@@ -165,7 +166,3 @@ class Types:
 
     def fits(self, type: str, declared: str) -> bool:
         return self.world.is_a(type, declared) and (type, declared) != ("bool", "int")
-
-
-def type_of(literal: object) -> str:
-    return "list" if isinstance(literal, tuple) else type(literal).__name__

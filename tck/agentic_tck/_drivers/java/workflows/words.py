@@ -40,7 +40,7 @@ interface long native new null package permits private protected public record r
 static strictfp super switch synchronized this throw throws transient true try var void volatile
 while yield java jakarta Case"""
 KEYWORDS = frozenset(_KEYWORDS.split())
-_OF_THE_PROGRAM = re.compile(r"Numbers|Foreign|Proxied|Echo|(Ready|Holds|Intercept(ed|or))\d+")
+_OF_THE_PROGRAM = re.compile(r"Numbers|Foreign|Proxied|Echo|meet|(Ready|Holds|Intercept(ed|or))\d+")
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w.])(\w+)')
 _LONGEST_TEXT = 65535 // 3
 """A class file holds no more bytes in one constant."""
