@@ -42,6 +42,7 @@ while yield java jakarta Case"""
 KEYWORDS = frozenset(_KEYWORDS.split())
 _OF_THE_PROGRAM = re.compile(r"Numbers|Foreign|Proxied|Echo|meet|(Ready|Holds|Intercept(ed|or))\d+")
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w.])(\w+)')
+_WIDTH = 92
 _LONGEST_TEXT = 65535 // 3
 """A class file holds no more bytes in one constant."""
 
@@ -96,6 +97,7 @@ def with_word(source: str, word: str, other: str) -> str:
 
 
 def block(heading: str, body: list[str]) -> list[str]:
-    if len(body) < 3 and all(it.endswith(";") for it in body):
-        return [f"{heading} {{{' '.join(['', *body, '']) if body else ''}}}"]
+    line = f"{heading} {{{' '.join(['', *body, '']) if body else ''}}}"
+    if not body or (len(line) <= _WIDTH and len(body) < 3 and all(it[-1:] == ";" for it in body)):
+        return [line]
     return [f"{heading} {{", *(f"    {it}" for it in body), "}"]
