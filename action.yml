@@ -2,14 +2,17 @@ name: agentic-tck
 description: >-
   Runs the conformance kit, verifies its report, writes the job summary and uploads the badge.
   Set up Python 3.11 or newer and install the implementation first.
+  For a Java engine, set up a JDK 21 or newer too.
 
 inputs:
   implementation:
-    description: A module, module:object or an entry point, as for --impl.
+    description: A module, module:object, an entry point or a TOML file, as for --impl.
     required: true
   profile:
-    description: facade, core or full.
-    default: full
+    description: >-
+      facade, core, full, jakarta-facade or jakarta.
+      Without it, a TOML file has its own profile, and anything else has full.
+    default: ""
   known-failures:
     description: A TOML file of known failures.
     default: ""
@@ -54,9 +57,9 @@ runs:
       run: |
         options=(
           "--tck-impl=${IMPLEMENTATION:?the input implementation is empty}"
-          "--tck-profile=$PROFILE"
           "--tck-report=$FRESH"
         )
+        if [ -n "$PROFILE" ]; then options+=("--tck-profile=$PROFILE"); fi
         if [ -n "$KNOWN_FAILURES" ]; then options+=("--tck-known-failures=$KNOWN_FAILURES"); fi
         shopt -s nocasematch
         case "$STRICT" in

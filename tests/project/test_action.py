@@ -128,6 +128,7 @@ def test_a_conformant_engine_passes_with_a_summary_and_a_badge(job, pytester, tm
     done = job("engines.plain:binding", home / "bin", report=folder, strict="TRUE")
     assert done.failed is None, done.log
     assert (packages / "agentic_tck/_command/templates/tck_adapter.py.jinja").is_file()
+    assert (packages / "agentic_tck/_drivers/java/runner/Runner.java").is_file()
     assert (done.verdict, done.uploaded.keys()) == ("conformant", FILES)
     assert done.summary == done.uploaded["report.md"].decode()
     assert files_in(pytester.path / folder) == done.uploaded
@@ -184,13 +185,21 @@ def test_strict_and_known_failures_reach_the_kit(job, pytester):
     assert job("lax", strict="true", known_failures="my list.toml").failed is None
 
 
+def test_the_profile_is_full_unless_a_description_has_its_own(job, pytester):
+    command = [sys.executable, str(ROOT / "examples/harness/harness.py"), "agentic_ref"]
+    pytester.makefile(".toml", engine=f'profile = "jakarta-facade"\ncommand = {command}')
+    for implementation, profile in [("engine.toml", "jakarta-facade"), ("agentic_ref", "full")]:
+        done = job(implementation, profile=ACTION["inputs"]["profile"]["default"])
+        assert json.loads(done.uploaded["report.json"])["profile"] == profile, done.log
+
+
 def test_inputs_reach_the_shell_only_through_env():
     assert [step["name"] for step in ACTION["runs"]["steps"] if "${{" in step.get("run", "")] == []
 
 
-@pytest.fixture
-def starter(tmp_path):
-    write_starter(tmp_path, "facade")
+@pytest.fixture(params=[("facade", "python"), ("jakarta", "java")], ids=lambda it: it[1])
+def starter(tmp_path, request):
+    write_starter(tmp_path, *request.param)
     assert bash("git init -q", tmp_path).returncode == 0
     return yaml.safe_load((tmp_path / WORKFLOW).read_text())
 
@@ -221,5 +230,5 @@ def test_actionlint_accepts_the_starter_workflow_and_its_use_of_the_action(start
     done = bash("actionlint", tmp_path)
     assert done.returncode == 0, done.stdout
     workflow = tmp_path / WORKFLOW
-    workflow.write_text(workflow.read_text().replace("profile:", "profil:"))
-    assert 'input "profil" is not defined' in bash("actionlint", tmp_path).stdout
+    workflow.write_text(workflow.read_text().replace("report:", "reprot:"))
+    assert 'input "reprot" is not defined' in bash("actionlint", tmp_path).stdout

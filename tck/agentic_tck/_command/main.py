@@ -7,7 +7,7 @@ from pathlib import Path
 from agentic_tck._catalogue import PROFILES, look_up
 from agentic_tck._checking.explanation import printable
 from agentic_tck._command.rules import explained, listed
-from agentic_tck._command.starter import write_starter
+from agentic_tck._command.starter import DEFAULT_PROFILES, write_starter
 from agentic_tck._report.comparison import comparison_html, comparison_markdown
 from agentic_tck._report.files import read_report
 from agentic_tck._report.model import KIT_VERSION
@@ -38,9 +38,13 @@ def _parser() -> ArgumentParser:
     rules.add_argument("id", metavar="ID", nargs="?", help="a rule, or a suite to list")
     rules.set_defaults(run=_rules)
 
-    init = add("init", help="write a starter adapter and a CI workflow, overwriting nothing")
+    init = add("init", help="write a starter and a CI workflow, overwriting nothing")
     init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path())
-    init.add_argument("--profile", default="full", help="facade, core or full (the default)")
+    init.add_argument("--language", default="python", help="python (the default) or java")
+    init.add_argument(
+        "--profile",
+        help="facade, core or full (the default); in Java, jakarta-facade or jakarta (the default)",
+    )
     init.set_defaults(run=_init)
 
     compare = add("compare", help="print a table of several reports")
@@ -76,7 +80,9 @@ def _rules(options: Namespace) -> int:
 
 
 def _init(options: Namespace) -> int:
-    print(write_starter(options.folder, look_up(options.profile, PROFILES, "profile")))
+    language = look_up(options.language, DEFAULT_PROFILES, "language")
+    profile = DEFAULT_PROFILES[language] if options.profile is None else options.profile
+    print(write_starter(options.folder, look_up(profile, PROFILES, "profile"), language))
     return 0
 
 

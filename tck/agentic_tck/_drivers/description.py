@@ -135,7 +135,7 @@ def _java_engine(value: object) -> JavaEngine:
     settings = table.get("settings", {})
     if not isinstance(settings, dict):
         raise ValueError("`settings` must be a table; write it as [java.settings]")
-    engine = JavaEngine(**lists, settings=dict(_flattened(settings)))
+    engine = JavaEngine(**lists, settings=_settings(settings))
     if not engine.extensions and not engine.beans:
         raise ValueError(
             "it names no engine; list its CDI extensions in `extensions`, or its beans in `beans`"
@@ -147,6 +147,15 @@ def _java_engine(value: object) -> JavaEngine:
             f' property that holds the model\'s URL, as in "my.base-url" = "{MODEL}"'
         )
     return engine
+
+
+def _settings(table: dict[str, object]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for name, value in _flattened(table):
+        if name in settings:
+            raise ValueError(f"the setting {name!r} is given twice; keep one")
+        settings[name] = value
+    return settings
 
 
 def _flattened(table: dict[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:
