@@ -3,6 +3,7 @@
 import gc
 
 import agentic_ref  # noqa: F401
+import agentic_tck._drivers.description
 import agentic_tck._plugin.activation
 import agentic_tck._plugin.startup
 import agentic_tck._report.files  # noqa: F401

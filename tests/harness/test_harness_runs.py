@@ -62,7 +62,7 @@ def test_a_failure_shows_its_case_and_compare_shows_it_fixed(fake, judge, knowin
     fake.command()
     fixed = judge(PROFILE, knowing("PH-01"), out="fixed")
     assert (fixed.status, fixed.verifies) == (1, False)
-    assert "PH-01 passes now" in fixed.output
+    assert "remove them: PH-01" in fixed.output
     fake.answer(DECIDING, observation=SILENT)
     fake.command()
     broken = judge(PROFILE, out="broken")
@@ -91,9 +91,8 @@ def test_a_skip_of_advice_costs_nothing_and_passes_nothing(fake, judge):
     assert run.rules["RPL-09"]["status"] == "not-judged"
 
 
-def test_a_rule_with_no_case_is_not_judged(fake, judge, small_kit):
-    small_kit("$")  # which leaves RPL-07 only a hand-written check
-    fake.command()
-    run = judge("--tck-profile=facade")
+def test_a_rule_with_no_case_is_not_judged(judge, example):
+    run = judge("--tck-profile=full", impl=example)
     assert summary(run) == (1, "incomplete", False, False)
-    assert (run.rules["RPL-07"]["status"], run.rules["RPL-07"]["checks"]) == ("not-judged", [])
+    assert (run.rules["API-01"]["status"], run.rules["API-01"]["checks"]) == ("not-judged", [])
+    assert run.rules["PH-01"]["status"] == "passed"

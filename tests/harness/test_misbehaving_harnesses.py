@@ -53,7 +53,7 @@ def test_a_harness_that_keeps_the_protocol_passes_and_its_child_is_ended(fake, j
         ("banner", "Welcome to \\x1b[1mFake\nOnly messages may go to stdout"),
         ("newer", "speaks version 2 of the protocol, and this kit speaks version 1"),
     ],
-    ids=lambda it: it.split()[0],
+    ids=lambda it: "" if " " in it else it,
 )
 def test_a_harness_that_does_not_start_is_one_usage_error(fake, judge, pytester, way, message):
     fake.command(at_start=way)
@@ -80,7 +80,7 @@ def test_a_harness_that_does_not_start_is_one_usage_error(fake, judge, pytester,
         ("skips", "not \\x1b[2Jtoday"),
         ("errs", "it does not compile"),
     ],
-    ids=lambda it: it.split()[0],
+    ids=lambda it: "" if " " in it else it,
 )
 def test_a_case_with_no_proper_answer_is_not_judged(fake, judge, pytester, way, message):
     fake.command(at_a_case=way)
@@ -157,7 +157,7 @@ def driver(fake):
         ("also-skips", "just one of .* but sent number, observation, skipped"),
         ("nothing", "just one of .* but sent number$"),
     ],
-    ids=lambda it: it.split()[0],
+    ids=lambda it: "" if " " in it else it,
 )
 def test_a_broken_answer_ends_the_harness_and_says_why(driver, fake, way, message):
     started = driver("behaves", way, case_seconds=0.2 if way == "trickles" else 60)
@@ -176,7 +176,7 @@ def test_a_malformed_description_is_refused(driver, way, message):
 
 
 def test_a_missing_program_is_named(tmp_path):
-    with pytest.raises(ValueError, match="can't be run: .* 'no-such-harness'"):
+    with pytest.raises(ValueError, match=r"can't be run: .* 'no-such-harness'"):
         HarnessDriver(["no-such-harness"], tmp_path)
 
 
@@ -224,9 +224,9 @@ def test_a_case_that_cannot_be_rendered_is_skipped(driver):
 def test_a_harness_that_reads_nothing_cannot_block_a_large_case(tmp_path):
     hello = '{"version":1,"implementation":{"name":"deaf","language":"sh"}}'
     command = ["sh", "-c", f"read _; echo '{hello}'; sleep 120"]
-    with closing(HarnessDriver(command, tmp_path, case_seconds=0.2)) as deaf:
-        with pytest.raises(HarnessBroke, match="no answer within"):
-            deaf.observe(outside(ask("x" * 1_000_000)))
+    deaf = HarnessDriver(command, tmp_path, case_seconds=0.2)
+    with closing(deaf), pytest.raises(HarnessBroke, match="no answer within"):
+        deaf.observe(outside(ask("x" * 1_000_000)))
 
 
 def test_another_thread_can_close_it_in_the_middle_of_a_case(driver, fake):
