@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -20,6 +21,16 @@ def test_ids_are_unique_and_have_no_gaps():
         prefix = suite.rules[0].id.partition("-")[0]
         numbered = [f"{prefix}-{number:02}" for number in range(1, len(suite.rules) + 1)]
         assert [rule.id for rule in suite.rules] == numbered
+
+
+def test_a_rules_source_fits_its_citation_and_its_own_part():
+    citation = re.compile(r'Specification \d(\.\d+)+, "[^"]+"|Javadoc of [A-Z]\w+(\.\w+\(.*\))?')
+    for rule in RULES.values():
+        assert bool(rule.ours) == (rule.source == "J+P"), rule.id
+        if rule.cites:
+            assert citation.fullmatch(rule.cites), rule.id
+            assert (rule.in_java, rule.level) == (True, "MUST"), rule.id
+            assert rule.source != "P", rule.id
 
 
 def test_every_rule_has_a_check():

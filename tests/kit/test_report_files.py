@@ -136,3 +136,11 @@ def test_rules_lists_them_all_and_explains_one(command, snapshot):
     assert command("rules", "API").out in listed.replace("\n\n", "\n")
     assert command("rules", "rpl-06").out == snapshot
     assert command("rules", "RES-3").err.endswith("the nearest is RES-03\n")
+
+
+@pytest.mark.parametrize(
+    ("rule", "profiles"),
+    [("RES-03", ", jakarta"), ("RES-11", ", jakarta (as advice)"), ("RES-09", "")],
+)
+def test_rules_says_what_a_rule_is_in_the_jakarta_profiles(command, rule, profiles):
+    assert f"\nprofiles  core, full{profiles}\n" in command("rules", rule).out

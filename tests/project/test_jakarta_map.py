@@ -64,3 +64,16 @@ def test_every_row_has_a_rule_that_decides_conformance_or_says_that_it_has_none(
         if not rules_in(rules) & musts and "No counterpart" not in difference
     ]
     assert uncovered == []
+
+
+def test_the_counts_of_rules_are_the_catalogues(page):
+    cited = sum(bool(rule.cites) for rule in RULES.values())
+    left_out = sum(not rule.in_java for rule in RULES.values())
+    advice = len(RULES) - cited - left_out
+    assert f"{len(RULES)} rules, {cited} cite that text, {advice} are advice and {left_out}" in page
+
+
+def test_each_rule_of_jakartas_that_decides_nothing_has_its_reason(page):
+    table = page.partition("| Why they decide nothing |")[2].partition("\n\n")[0]
+    advice = (rule for rule in RULES.values() if rule.in_java and not rule.cites)
+    assert rules_in(table) == {rule.id for rule in advice if rule.source != "P"}

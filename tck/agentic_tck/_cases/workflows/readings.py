@@ -26,8 +26,9 @@ def readings_of(deployment: Deployment) -> set[str]:
             sum(world.is_a(bean.type, *types) for bean in beans) > 1 for types in set(wanted)
         ),
         "scopes are not inherited": any(
-            scope == "workflow" and _inherits_application_scope(name, world)
+            _inherits_application_scope(name, world)
             for name, scope in made.items()
+            if scope == "workflow" and not world.declared[name].declares
         ),
     }
     of_members = (reading for it in members for reading in _of_member(it, deployment))
