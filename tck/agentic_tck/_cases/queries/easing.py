@@ -30,8 +30,24 @@ PROBES: dict[str, tuple[QueryCase, ...]] = {
 }
 _RESTS_ON = {"RPL-08": "RPL-05"}
 """With no `LLMException` there is none to hold a cause, so nothing would be left to judge."""
-_Writer = Callable[[object], str]
-_WRITERS: tuple[_Writer, ...] = (str, repr)
+_Writer = Callable[[object], str | None]
+
+
+def _to_string(it: object) -> str | None:
+    """What Java's `toString` gives, where that is known. A tuple is an array there."""
+    if isinstance(it, str | int):
+        return str(it).lower() if isinstance(it, bool) else str(it)
+    if not isinstance(it, list | dict):
+        return None
+    parts = [_to_string(part) for part in (it.values() if isinstance(it, dict) else it)]
+    if None in parts:
+        return None
+    if isinstance(it, dict):
+        return f"{{{', '.join(map('{}={}'.format, it, parts))}}}"
+    return f"[{', '.join(map(str, parts))}]"
+
+
+_WRITERS: tuple[_Writer, ...] = (str, repr, _to_string)
 
 
 def eased(
@@ -72,7 +88,8 @@ def _as_written(turn: Turn, of_text: _Writer | None, of_others: _Writer | None) 
     def written(value: Value) -> Value:
         writer = of_text if value.kind == "string" else of_others
         is_plain = all(it.kind in PLAIN and not it.variety for it in parts_of(value))
-        return Value("opaque", writer(python_of(value))) if writer and is_plain else value
+        text = writer(python_of(value)) if writer and is_plain else None
+        return value if text is None else Value("opaque", text)
 
     context = turn.context and written(turn.context)
     return replace(turn, values=tuple(map(written, turn.values)), context=context)

@@ -1,9 +1,7 @@
 """The file that the runner compiles, and the file that a failure shows."""
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
-
 from agentic_tck._cases.queries.form import QueryCase
+from agentic_tck._drivers.java.engine import MODEL, JavaEngine
 from agentic_tck._drivers.java.queries.literals import indented, text_source
 from agentic_tck._drivers.java.queries.program import Program, names_in
 
@@ -57,15 +55,6 @@ static HttpServer model() throws Exception {
 }"""
 
 
-class Described(Protocol):
-    @property
-    def extensions(self) -> Sequence[str]: ...
-    @property
-    def beans(self) -> Sequence[str]: ...
-    @property
-    def settings(self) -> Mapping[str, str]: ...
-
-
 def render(case: QueryCase, handler: str = "HandleException") -> str:
     program = Program(case, handler)
     beans = "".join(f", {it}.class" for it in program.beans)
@@ -78,7 +67,7 @@ def render(case: QueryCase, handler: str = "HandleException") -> str:
     return _file([*program.members, *run], *head)
 
 
-def source_of(case: QueryCase, handler: str, engine: Described) -> str:
+def source_of(case: QueryCase, handler: str, engine: JavaEngine) -> str:
     """`java -cp CLASSPATH Case.java` runs it."""
     program = Program(case, handler)
     # A container with no bean class would not start.
@@ -102,8 +91,8 @@ def source_of(case: QueryCase, handler: str, engine: Described) -> str:
 
 
 def _setting(key: str, value: str) -> str:
-    filling = '.replace("{model}", url)' * ("{model}" in value)
-    return f"System.setProperty({text_source(key)}, {text_source(value)}{filling});"
+    filled = text_source(value) + f'.replace("{MODEL}", url)' * (MODEL in value)
+    return f"System.setProperty({text_source(key)}, {'url' if value == MODEL else filled});"
 
 
 def _loaded(name: str) -> str:

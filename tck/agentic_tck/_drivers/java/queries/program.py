@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentic_tck._cases.queries.form import FIRST_NUMBER, PHASES, TOKEN, Query, QueryCase, Session
-from agentic_tck._cases.queries.values import value_of
+from agentic_tck._cases.queries.values import parts_of, value_of
 from agentic_tck._drivers.java.queries.literals import Literals, indented, text_source
 from agentic_tck._drivers.java.queries.stating import require_stateable
 
@@ -138,13 +138,16 @@ class Program:
         parameters = f"new Object[] {{{', '.join(map(literals.source, query.parameters))}}}"
         # The overloads without parameters count no tokens, and an empty array is counted.
         has_parameters = bool(query.parameters) or TOKEN in prompt
-        given += ["Held.parameters" if query.scribbles else parameters] * has_parameters
+        scribbles = query.scribbles and all(
+            it.kind != "cycle" for it in parts_of(*query.parameters)
+        )
+        given += ["Held.parameters" if scribbles else parameters] * has_parameters
         call = f"{llm}.query({', '.join(given)})"
         if query.unwrap:
             call = f"{llm}.unwrap({_TARGETS[query.unwrap]}.class)"
         body, literals.statements = [f"{it};" for it in literals.statements], []
         start, end = f"ask({'null' if query.failure else text(query.reply)}, () ->", ");"
-        if query.scribbles:
+        if scribbles:
             body.append(f"Held.parameters = {parameters};")
             literals.held, literals.variables["parameters"] = {}, "Object[]"
             start, end = f"scribble(new Object[] {{{start}", "), Held.parameters});"
