@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,7 +29,12 @@ def cached(kind: str, key: object, make: Callable[[Path], object]) -> Path:
     return folder
 
 
-def stamp_of(path: Path) -> list[tuple[str, int, int]]:
-    """Changes with the file, or with any class in the folder, and reads neither."""
-    files = sorted(path.rglob("*.class")) if path.is_dir() else [path]
-    return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+def digest_of(path: Path) -> object:
+    """Of a file, or of the classes in a folder, wherever it lies."""
+    if path.is_dir():
+        return [digest_of(file) for file in sorted(path.rglob("*.class"))]
+    try:
+        with path.open("rb") as file:
+            return file_digest(file, sha256).hexdigest()
+    except OSError as error:
+        raise ValueError(f"can't read {path}: {error.strerror}") from None

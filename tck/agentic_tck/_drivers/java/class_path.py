@@ -9,7 +9,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from agentic_tck._drivers.java import maven
-from agentic_tck._drivers.java.cache import cached, stamp_of
+from agentic_tck._drivers.java.cache import cached, digest_of
 from agentic_tck._drivers.java.engine import API, JavaEngine
 from agentic_tck._drivers.java.toolchain import Jdk, compiled
 
@@ -91,7 +91,7 @@ def _unpacked(holder: Path, inner: str) -> Path:
                 raise ValueError(f"{holder.name} holds no jar {inner}; {hint}")
             (folder / name).write_bytes(archive.read(inner))
 
-    return cached("jar", (stamp_of(holder), inner), make) / name
+    return cached("jar", (digest_of(holder), inner), make) / name
 
 
 def _require_the_needed(class_path: Sequence[Path]) -> None:

@@ -15,6 +15,7 @@ from agentic_tck._drivers.java.toolchain import (
     CLEAN_ENVIRONMENT,
     OPEN_COMPILER,
     QUICK_START,
+    Jdk,
     find_jdk,
 )
 
@@ -46,23 +47,10 @@ class JavaDriver(HarnessDriver):
         self.engine = engine
         self.class_path = class_path_of(engine, folder, jdk)
         """The engine's own, with which a shown program compiles."""
-        described = {
-            "name": name or "a Java engine",
-            "extensions": engine.extensions,
-            "beans": engine.beans,
-            "settings": dict(engine.settings),
-            "secrets": list(engine.secrets.values()),
-        }
-        # Not as arguments, which other users can list and messages quote.
-        environment = CLEAN_ENVIRONMENT | {
-            "CLASSPATH": os.pathsep.join(
-                map(str, [runner_for(self.class_path, jdk), *self.class_path])
-            ),
-            "AGENTIC_TCK_ENGINE": json.dumps(described),
-        }
+        command, environment = command_for(engine, self.class_path, jdk)
         try:
             super().__init__(
-                [jdk.tool("java"), *_OPTIONS, "agentic.tck.Runner"],
+                command,
                 folder,
                 environment=environment,
                 name=name,
@@ -84,6 +72,22 @@ class JavaDriver(HarnessDriver):
                 ' "org.glassfish.expressly:expressly:6.0.0" to `maven`, or claim the profile'
                 " jakarta-facade"
             )
+
+
+def command_for(
+    engine: JavaEngine, class_path: list[Path], jdk: Jdk
+) -> tuple[list[str], dict[str, str]]:
+    """With its whole environment. Settings are no arguments, which other users can list."""
+    described = {
+        "extensions": engine.extensions,
+        "beans": engine.beans,
+        "settings": dict(engine.settings),
+        "secrets": list(engine.secrets.values()),
+    }
+    return [jdk.tool("java"), *_OPTIONS, "agentic.tck.Runner"], CLEAN_ENVIRONMENT | {
+        "CLASSPATH": os.pathsep.join(map(str, [runner_for(class_path, jdk), *class_path])),
+        "AGENTIC_TCK_ENGINE": json.dumps(described),
+    }
 
 
 def _renderer_of(case: Case) -> ModuleType:

@@ -6,10 +6,9 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
-from agentic_tck._drivers.java.cache import cached, stamp_of
+from agentic_tck._drivers.java.cache import cached, digest_of
 
 OLDEST_JDK = 21
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto", "-XX:-UsePerfData")
@@ -67,11 +66,8 @@ def compiled(
         if done.returncode:
             raise ValueError(f"{failure}\n{done.stdout.strip()[:3000]}")
 
-    try:
-        contents = [(it.name, sha256(it.read_bytes()).hexdigest()) for it in sources]
-    except OSError as error:
-        raise ValueError(f"can't read {error.filename}: {error.strerror}") from None
-    return cached("classes", (jdk.version, contents, [stamp_of(it) for it in class_path]), make)
+    key = jdk.version, [(it.name, digest_of(it)) for it in sources], [*map(digest_of, class_path)]
+    return cached("classes", key, make)
 
 
 def run(

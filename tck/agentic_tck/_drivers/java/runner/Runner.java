@@ -108,7 +108,7 @@ public final class Runner {
         JsonObjectBuilder details = Probes.details();
         compiler = new CaseCompiler();
         var implementation = Wire.object()
-                .add("name", described.getString("name"))
+                .add("name", "a Java engine")
                 .add("language", "java")
                 .add("capabilities", Wire.JSON.createArrayBuilder())
                 .add("details", details);
