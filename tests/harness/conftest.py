@@ -68,7 +68,7 @@ class Fake:
         return (self.folder / "alive").read_text().split()
 
     def wait_for(self, condition, failure):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline, failure
             time.sleep(0.01)

@@ -61,6 +61,19 @@ def signalling(number):
     return lambda answer: (os.kill(os.getppid(), number), hang())
 
 
+def leave_a_daemon(answer):
+    """It is outside the group and holds the pipes, until the file `release` is there."""
+    if os.fork() == 0:
+        os.setsid()
+        signal.alarm(LIFETIME)
+        open("daemon", "w").close()
+        while not os.path.exists("release"):
+            time.sleep(0.01)
+    while not os.path.exists("daemon"):
+        time.sleep(0.01)
+    os._exit(3)
+
+
 def once(misbehave):
     def behave(answer):
         is_first = not os.path.exists("once")
@@ -76,6 +89,7 @@ WAYS = {
     "bom-and-crlf": lambda answer: write(f"\ufeff{json.dumps(answer)}\r\n".encode()),
     "dies": die,
     "dies-once": once(die),
+    "leaves-a-daemon": leave_a_daemon,
     "exits-with-0": lambda answer: os._exit(0),
     "is-killed": lambda answer: os.kill(os.getpid(), signal.SIGKILL),
     "hangs": hang,

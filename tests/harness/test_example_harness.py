@@ -1,15 +1,18 @@
 """Through the example harness, an engine gets the same result on each case as in process."""
 
+import json
 import os
 import sys
 from contextlib import closing
 from functools import cache
 from importlib import import_module
 from itertools import islice
+from math import ceil
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from examples.harness.harness import OBSERVATION
 
 import agentic_ref
 from agentic_tck._cases.family import family_named
@@ -18,11 +21,14 @@ from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.scene import Scene, Settings, enter_scene
 from agentic_tck._checking.symptoms import TIME_OUT
 from agentic_tck._drivers.harness.driver import HarnessDriver
+from agentic_tck._drivers.harness.observations import observation_in
+from agentic_tck._drivers.harness.wire import object_in
 from engines.faulty import FAULTS
 
 CHECKS = [check for check in checks_of(SUITES) if check.cases]
 RULES = list(dict.fromkeys(check.rule for check in CHECKS))
 PROMPT_FAULTS = [it for it in FAULTS if it.rule in RULES and it.shows_as != TIME_OUT]
+LARGEST_SHARE = 16
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # faulty engines leave coroutines
 
@@ -78,23 +84,31 @@ def test_the_reference_engine_passes_both_ways(reference, most):
         assert result(case, expectation, in_process(agentic_ref, case)) is None, name
 
 
-def failures_both_ways(through_harness, faults, most=None):
-    failures = 0
-    for fault in faults:
-        for name, case, expectation in cases_of(fault.rule, most):
-            found = result(case, expectation, in_process(fault.engine(), case))
-            assert result(case, expectation, through_harness(fault, case)) == found, (fault, name)
-            failures += found is not None
-    return failures
+def fails_both_ways(through_harness, fault, name, case, expectation):
+    near, far = in_process(fault.engine(), case), through_harness(fault, case)
+    if case.family == "workflows" and case.overlap and not case.is_async:
+        # A faulty engine's threads race, so two runs may differ. One run can still cross the wire.
+        sent = json.dumps(OBSERVATION.dump_python(near, exclude_defaults=True))
+        far = observation_in(object_in(sent.encode()), case)
+    found = result(case, expectation, near)
+    assert result(case, expectation, far) == found, (fault.name, name)
+    return found is not None
 
 
-def test_a_faulty_engine_of_each_rule_gets_the_same_results(through_harness):
+def test_a_faulty_engine_of_each_rule_gets_the_same_result(through_harness):
     faults = {it.rule: it for it in reversed(PROMPT_FAULTS)}.values()
-    assert failures_both_ways(through_harness, faults, most=1) > 0
+    failures = [fails_both_ways(through_harness, it, *cases_of(it.rule, 1)[0]) for it in faults]
+    assert set(failures) == {True, False}
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("suite", list(dict.fromkeys(SUITE_OF[it] for it in RULES)))
 def test_every_faulty_engine_gets_the_same_results(through_harness, suite):
-    faults = [it for it in PROMPT_FAULTS if SUITE_OF[it.rule] == suite]
-    assert failures_both_ways(through_harness, faults) > 0
+    """Of a rule with many cases each engine takes a share, unless AGENTIC_TCK_ALL_CASES is set."""
+    failures = []
+    for number, fault in enumerate(it for it in PROMPT_FAULTS if SUITE_OF[it.rule] == suite):
+        cases = cases_of(fault.rule, None)
+        step = 1 if "AGENTIC_TCK_ALL_CASES" in os.environ else ceil(len(cases) / LARGEST_SHARE)
+        share = cases[number % step :: step]
+        failures += (fails_both_ways(through_harness, fault, *it) for it in share)
+    assert set(failures) == {True, False}

@@ -229,6 +229,14 @@ def test_a_harness_that_reads_nothing_cannot_block_a_large_case(tmp_path):
         deaf.observe(outside(ask("x" * 1_000_000)))
 
 
+def test_a_daemon_that_holds_the_pipes_does_not_hide_an_exit(driver, fake):
+    try:
+        with pytest.raises(HarnessBroke, match="exited with status 3"):
+            driver("behaves", "leaves-a-daemon", case_seconds=100).observe(CASE)
+    finally:
+        (fake.folder / "release").touch()
+
+
 def test_another_thread_can_close_it_in_the_middle_of_a_case(driver, fake):
     started = driver("behaves", "hangs-visibly", case_seconds=100)
     with ThreadPoolExecutor(1) as pool:
