@@ -14,7 +14,6 @@ def test_the_run_passes_with_its_known_failures_and_verifies(kit, root, tmp_path
         f"--impl={folder / 'langchain4j.toml'}",
         f"--tck-known-failures={folder / 'known-failures.toml'}",
         f"--tck-report={tmp_path}",
-        "--tck-examples=1",
     )
     assert result.ret == 0
     assert main(["verify", str(tmp_path)]) == 0
