@@ -280,7 +280,7 @@ def test_the_echo_finds_a_history_in_any_form_and_shows_a_leak(right, monkeypatc
     }
     case = workflow(trigger(Effect("query")))
     notes = "".join(f'note(null, "echo", Echo.answer({quoted(it)}));' for it in requests)
-    source = render(case).replace("close(runtime, 0);", notes)
+    source = render(case).replace("close(runtime, 0);", notes + "close(runtime, 0);")
     monkeypatch.setattr(right, "_render", lambda case: source)
     answers = [it.values[0].literal for it in right.observe(case).records if it.name == "echo"]
     assert answers == list(requests.values())

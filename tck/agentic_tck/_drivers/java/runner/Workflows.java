@@ -81,8 +81,8 @@ public final class Workflows {
 
     /** The model gets the text of all messages, since Jakarta gives a history no form. */
     public static void useModel(UnaryOperator<String> model) {
-        ModelServer.answerWith(messages ->
-                model.apply(messages.stream().map(ModelServer.Message::text).collect(joining("\n"))));
+        ModelServer.answerWith(messages -> model.apply(
+                messages.stream().map(ModelServer.Message::text).collect(joining("\n"))));
     }
 
     public static <T> T labelled(T value, String label) {
@@ -142,7 +142,8 @@ public final class Workflows {
                 .add("label", label(value))
                 .add("serial", serialOf(value));
         if (value instanceof Throwable error && label(error).isEmpty()) {
-            seen.add("text", textOf(error instanceof Engine.Refused ? error.getCause() : error));
+            boolean isRefusal = error instanceof Engine.Refused; // the engine's words lie deepest
+            seen.add("text", textOf(isRefusal ? Engine.withAllCauses(error).getLast() : error));
             if (error.getCause() != null && depth < MOST_CAUSES) {
                 seen.add("cause", seen(error.getCause(), depth + 1));
             }
