@@ -42,9 +42,10 @@ def readings_in(expectation: Expectation, rule: str = "") -> list[str]:
     return sorted(uncited | expectation.ours)
 
 
-def citations_of(case: Case, expectation: Expectation, rule: str) -> tuple[str, ...]:
-    """The sections that demand all of it, with that of `rule` first. Advice has none."""
-    if standing_of(case, expectation, rule) != "decides":
+def citations_of(case: Case, rule: str) -> tuple[str, ...]:
+    """The sections by which it decides, with that of `rule` first. Mere advice has none."""
+    expectation = standings_of(case, rule).get("decides")
+    if expectation is None:
         return ()
     return tuple(dict.fromkeys(RULES[it].cites for it in (rule, *sorted(expectation.rules))))
 

@@ -49,7 +49,7 @@ class StoredCheck(Fixture, frozen=True):
         parts: dict[str, Any] = {"workflows": (), "queries": ()}
         for case in cases:
             expected = family_named(case.family).expectation_of(case)
-            cited = citations_of(case, expected, rule)
+            cited = citations_of(case, rule)
             parts[case.family] += ({"given": case, "expected": expected, "jakarta": cited},)
         return cls(id=id, rule=rule, needs=needs, **parts)
 
