@@ -28,12 +28,18 @@ _MOST_JAKARTA_RUNS = 60
 
 
 def sampler_for(family: Family[Any]) -> Sampler:
-    settings = current_scene().settings
+    scene = current_scene()
+    settings = scene.settings
     rules = EVERYWHERE | {rule for rule in RULES if SUITE_OF[rule] in settings.suites}
     if not settings.is_jakarta:
         return Sampler(family, rules)
+
+    def decides(case: Any, wanted: Any) -> bool:
+        scene.started = time.monotonic()  # many may be turned down, and that is the kit's time
+        return standing_of(case, wanted) == "decides"
+
     jakartas = replace(family, expectation_of=lambda it: family.narrowed(family.expectation_of(it)))
-    return Sampler(jakartas, rules, lambda case, wanted: standing_of(case, wanted) == "decides")
+    return Sampler(jakartas, rules, decides)
 
 
 def search(trials: Iterable[Trial]) -> None:
