@@ -6,13 +6,15 @@ It prints a table, and exits 0 if every control holds and every finding shows in
 
 import os
 import re
-import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -22,7 +24,7 @@ SHARED = ("Main", "Program", "EchoModel")
 ALONE = "BeanInTrigger"
 ENGINE_JARS = ("agentic-ai-core.jar", "jakarta.agentic-ai-api.jar")
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-LIMIT_SECONDS = 300
+LIMIT_SECONDS = 600
 
 PRINTED = re.compile(r"\[(\w+)\] (control|finding): (.*) \| expected: (.*) \| got: (.*)")
 REFUSED = re.compile(rf"DefinitionException: (.*findings\.{ALONE}\$.*)")
@@ -88,23 +90,11 @@ def compile_archive(folder: Path, programs: list[str], jars: list[Path]) -> Path
     return folder
 
 
-def free_ports(count: int) -> list[int]:
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
-
-
-def run_java(arguments: list[str], model_port: int, work: Path) -> str:
-    """Return what a JVM prints until it ends, or until Payara Micro has deployed everything."""
-    settings = [
-        "-Dpayara.agentic.llm.provider=ollama",
-        f"-Dpayara.agentic.llm.ollama.base-url=http://127.0.0.1:{model_port}",
-        f"-Djava.io.tmpdir={work}",
-    ]
+@contextmanager
+def java(arguments: list[str], work: Path) -> Iterator[Iterator[str]]:
+    """Yield the lines that a JVM prints, and end it afterwards or at the time limit."""
     with subprocess.Popen(
-        [jdk_tool("java"), *QUICK_START, *settings, *arguments],
+        [jdk_tool("java"), *QUICK_START, f"-Djava.io.tmpdir={work}", *arguments],
         cwd=work,
         env={"PATH": os.environ["PATH"]},  # The engine reads settings from the environment too.
         stdout=subprocess.PIPE,
@@ -115,42 +105,45 @@ def run_java(arguments: list[str], model_port: int, work: Path) -> str:
         assert process.stdout
         limit = threading.Timer(LIMIT_SECONDS, process.kill)
         limit.start()
-        lines = []
         try:
-            for line in process.stdout:
-                lines.append(line)
-                if MICRO_READY.search(line):
-                    break
+            yield process.stdout
         finally:
             limit.cancel()
             process.kill()
-    return "".join(lines)
 
 
-def in_weld(archive: Path, jars: list[Path], work: Path) -> str:
-    arguments = ["-cp", joined([archive, *jars]), "org.jboss.weld.environment.se.StartMain"]
-    return run_java(arguments, *free_ports(1), work)
+def log_of(arguments: list[str], model: str, work: Path) -> str:
+    """Return what an engine's JVM prints until it ends, or Payara Micro has deployed everything."""
+    settings = [
+        "-Dpayara.agentic.llm.provider=ollama",
+        f"-Dpayara.agentic.llm.ollama.base-url={model}",
+    ]
+    with java([*settings, *arguments], work) as lines:
+        return "".join(takewhile(lambda line: not MICRO_READY.search(line), lines))
 
 
-def loopback_domain(micro: Path, work: Path) -> Path:
-    """Write Payara Micro's own configuration, with every listener bound to 127.0.0.1."""
+def weld_arguments(archive: Path, jars: list[Path]) -> list[str]:
+    return ["-cp", joined([archive, *jars]), "org.jboss.weld.environment.se.StartMain"]
+
+
+def micro_arguments(archives: list[Path], micro: Path, work: Path) -> list[str]:
+    # Don't add --nocluster: Micro then ignores --nohazelcast, and listens on every interface.
+    arguments = ["-jar", str(micro), "--nohazelcast", "--disablephonehome"]
+    arguments += ["--domainconfig", str(closed_domain(micro, work))]
+    for archive in archives:
+        arguments += ["--deploy", str(archive.with_suffix(".war"))]
+    return arguments
+
+
+def closed_domain(micro: Path, work: Path) -> Path:
+    """Write Payara Micro's own configuration with its listeners off, since no program needs one."""
     with zipfile.ZipFile(micro) as jar:
         domain = ElementTree.parse(jar.open("MICRO-INF/domain/domain.xml"))
     for listener in (*domain.iter("network-listener"), *domain.iter("jmx-connector")):
-        listener.set("address", "127.0.0.1")
+        listener.attrib.update(enabled="false", address="127.0.0.1")
     path = work / "domain.xml"
     domain.write(path)
     return path
-
-
-def in_micro(archives: list[Path], micro: Path, work: Path) -> str:
-    http_port, model_port = free_ports(2)
-    # Don't add --nocluster: Micro then ignores --nohazelcast, and listens on every interface.
-    arguments = ["-jar", str(micro), "--nohazelcast", "--disablephonehome"]
-    arguments += ["--domainconfig", str(loopback_domain(micro, work)), "--port", str(http_port)]
-    for archive in archives:
-        arguments += ["--deploy", str(archive.with_suffix(".war"))]
-    return run_java(arguments, model_port, work)
 
 
 def results_in(log: str, programs: list[str]) -> dict[Trial, str]:
@@ -169,8 +162,13 @@ def confirm(work: Path) -> list[Row]:
         compile_archive(work / "findings", [name for name in programs if name != ALONE], jars),
         compile_archive(work / "alone", [ALONE], jars),
     ]
-    weld = results_in("".join(in_weld(archive, jars, work) for archive in archives), programs)
-    micro = results_in(in_micro(archives, micro_jar, work), programs)
+    with java(["-cp", joined([archives[0], *jars]), "findings.EchoModel"], work) as lines:
+        model = next(lines).strip()
+        weld_logs = [log_of(weld_arguments(archive, jars), model, work) for archive in archives]
+        weld = results_in("".join(weld_logs), programs)
+        micro = results_in(
+            log_of(micro_arguments(archives, micro_jar, work), model, work), programs
+        )
     return [
         Row(trial, weld.get(trial, "no result"), micro.get(trial, "no result"))
         for trial in sorted(weld.keys() | micro.keys())

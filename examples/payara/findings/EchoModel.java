@@ -6,7 +6,6 @@ import jakarta.json.Json;
 import jakarta.json.JsonObject;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.Collectors;
 
@@ -15,12 +14,12 @@ import java.util.stream.Collectors;
  * by " + ", so the reply to a query shows what the engine sent.
  */
 public final class EchoModel {
-    static HttpServer start() throws IOException {
-        int port = URI.create(System.getProperty("payara.agentic.llm.ollama.base-url")).getPort();
-        HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", port), 0);
+    /** Prints its URL, and serves until it is stopped. */
+    public static void main(String[] arguments) throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
         server.createContext("/api/chat", EchoModel::answer);
         server.start();
-        return server;
+        System.out.println("http://127.0.0.1:" + server.getAddress().getPort());
     }
 
     private static void answer(HttpExchange exchange) throws IOException {
