@@ -58,9 +58,12 @@ class Sampler:
         return replace(trial, case=case, expectation=self._decided(case))
 
     def of_stored(
-        self, rule: str, bases: Sequence[Any], random: Random, scale: float
+        self, rule: str, bases: Sequence[Any], random: Random, scale: float, share: float = 1
     ) -> Iterator[Trial]:
-        """At a `scale` of 1, each case is varied, and each variation that applies is met."""
+        """At a `scale` of 1, each case is varied, and each variation that applies is met.
+
+        A smaller `share` makes fewer trials, but leaves out none of the sizes that suit the rule.
+        """
         small = [
             it for it in self.family.variations if not it.size and rule.startswith(it.suits or "")
         ]
@@ -75,14 +78,14 @@ class Sampler:
                         unmet.pop(step.variation, None)
                     yield found
 
-        enough = ceil(scale * max(len(bases), len(small) / _TOGETHER))
+        enough = ceil(share * scale * max(len(bases), len(small) / _TOGETHER))
         cases = list(islice(cycle(random.sample(bases, len(bases))), enough))
         yield from trials(cases, lambda: list(dict.fromkeys(islice(shuffled, _TOGETHER))))
-        if scale >= 1:
+        if share * scale >= 1:
             yield from trials(bases, lambda: list(unmet))
         suited = [it for it in sized if rule.startswith(it.suits)] or random.sample(sized, 1)
         rounds = (it for _ in count() for it in (*suited, random.choice(sized)))
-        turns, is_sized = ceil(scale * len(suited)), scale < 1
+        turns, is_sized = ceil(scale * len(suited)), share * scale < 1
         for turn, variation in enumerate(islice(rounds, turns + len(sized))):
             if turn >= turns and is_sized:  # the extra turns are for a rule that none has fitted
                 return

@@ -99,11 +99,12 @@ def _varied(rule: str) -> None:
             for each in check.cases():
                 if not settings.is_jakarta or "decides" in standings_of(each, rule):
                     bases[each.family].append(each)
-    scale = settings.examples / Settings.examples * (_JAKARTA_SHARE if settings.is_jakarta else 1)
+    scale = settings.examples / Settings.examples
+    share = _JAKARTA_SHARE if settings.is_jakarta else 1
     search(
         trial
         for name, cases in bases.items()
         for trial in sampler_for(family_named(name)).of_stored(
-            rule, cases, Random(f"{settings.seed} {rule}"), scale
+            rule, cases, Random(f"{settings.seed} {rule}"), scale, share
         )
     )
