@@ -70,7 +70,9 @@ def many_tokens_are_filled_left_to_right() -> QueryCase:
 
 @case("PH-02")
 def text_around_a_token_keeps_its_characters() -> Cases:
-    return in_batches((ask(f"{it}{TOKEN}{it}", 7) for it in (MANY_CHARACTERS, *_UNBRACED)), 12)
+    # A backslash right before a token is left to PH-03.
+    prompts = (it.rstrip("\\") + TOKEN + it for it in (MANY_CHARACTERS, *_UNBRACED))
+    return in_batches((ask(it, 7) for it in prompts), 12)
 
 
 @case("PH-02")
