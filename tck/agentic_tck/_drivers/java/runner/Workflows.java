@@ -25,17 +25,18 @@ public final class Workflows {
     private static final int MOST_CAUSES = 100;
 
     /** By name, so that this class compiles without the Validation API. */
-    private static final Map<String, String> BUILT_IN = Map.of(
-            "java.lang.Throwable", "BaseException",
-            "java.lang.Exception", "Exception",
-            "java.lang.IllegalArgumentException", "ValueError",
-            "jakarta.ai.agent.LLMException", "LLMException",
-            "jakarta.ai.agent.LargeLanguageModel", "LargeLanguageModel",
-            "jakarta.ai.agent.Result", "Result",
-            "jakarta.enterprise.event.Event", "Events",
-            "jakarta.validation.ConstraintViolationException", "ConstraintViolationException",
-            "agentic.tck.Engine$Refused", "DeploymentException",
-            "sample.Case$Numbers", "list");
+    private static final Map<String, String> BUILT_IN = Map.ofEntries(
+            Map.entry("java.lang.Throwable", "BaseException"),
+            Map.entry("java.lang.Exception", "Exception"),
+            Map.entry("java.lang.IllegalArgumentException", "ValueError"),
+            Map.entry("jakarta.ai.agent.LLMException", "LLMException"),
+            Map.entry("jakarta.ai.agent.LargeLanguageModel", "LargeLanguageModel"),
+            Map.entry("jakarta.ai.agent.Result", "Result"),
+            Map.entry("jakarta.enterprise.event.Event", "Events"),
+            Map.entry("jakarta.enterprise.inject.ResolutionException", "ResolutionException"),
+            Map.entry("jakarta.validation.ConstraintViolationException", "ConstraintViolationException"),
+            Map.entry("agentic.tck.Engine$Refused", "DeploymentException"),
+            Map.entry("sample.Case$Numbers", "list"));
 
     // One case runs at a time, and these are emptied after it.
     private static final Map<Object, String> LABELS =
