@@ -1,8 +1,11 @@
 package plain;
 
 import jakarta.ai.agent.LLMException;
+import jakarta.json.JsonArray;
+import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
 import java.io.StringReader;
+import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -22,7 +25,9 @@ public abstract class Replies extends Prompts {
         }
         try {
             String json = unfenced(THOUGHT.matcher(reply).replaceFirst("").strip());
-            checkShape(parse(json), type);
+            JsonValue value = parse(json);
+            require(value != JsonValue.NULL, "It is null.");
+            checkShape(value, type);
             return (T) convert(json, Members.boxed(type));
         } catch (RuntimeException error) {
             throw new LLMException("The reply is no " + type.getSimpleName() + ".", error);
@@ -47,7 +52,7 @@ public abstract class Replies extends Prompts {
         }
     }
 
-    /** JSON-B takes any word for false, and makes up what a record lacks. */
+    /** JSON-B takes any word for false and an array for its last item, and makes up what a record lacks. */
     private void checkShape(JsonValue value, Type type) {
         Class<?> raw = Members.raw(type);
         if (value == JsonValue.NULL) {
@@ -66,6 +71,14 @@ public abstract class Replies extends Prompts {
                 require(member != null, "It lacks " + component.getName() + ".");
                 checkShape(member, component.getGenericType());
             }
+        } else if (value instanceof JsonObject members) {
+            for (Field field : Members.publicFields(raw)) {
+                if (members.containsKey(field.getName())) {
+                    checkShape(members.get(field.getName()), field.getGenericType());
+                }
+            }
+        } else if (value instanceof JsonArray) {
+            require(raw == Object.class, "It is an array.");
         }
     }
 

@@ -1,6 +1,9 @@
 package faulty;
 
 import jakarta.ai.agent.Result;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import plain.Engine;
 import plain.Phase;
 import plain.Phase.Kind;
@@ -54,6 +57,17 @@ final class Decisions {
         protected void rememberDetails(Workflow workflow, Result result) {}
     }
 
+    /** Drops details that are equal to the event, as if it had them already. */
+    @Fault(rule = "DEC-05", hidden = true)
+    static class DropsEqualDetails extends Engine {
+        @Override
+        protected void rememberDetails(Workflow workflow, Result result) {
+            if (result.details() != null && !result.details().equals(workflow.event)) {
+                super.rememberDetails(workflow, result);
+            }
+        }
+    }
+
     /** Goes on after a decision's object, but does not keep it. */
     @Fault(rule = "DEC-06")
     static class DropsVerdict extends Engine {
@@ -70,6 +84,19 @@ final class Decisions {
         @Override
         protected boolean proceeds(Object verdict) {
             return verdict == null || super.proceeds(verdict);
+        }
+    }
+
+    /** Heeds no stop for an event object that it has stopped before. */
+    @Fault(rule = "DEC-07", hidden = true)
+    static class StopsAnEventOnce extends Engine {
+        private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+
+        @Override
+        protected void stop(Workflow workflow) {
+            if (seen.add(workflow.event)) {
+                super.stop(workflow);
+            }
         }
     }
 

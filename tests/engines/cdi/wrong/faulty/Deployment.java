@@ -1,24 +1,22 @@
 package faulty;
 
+import jakarta.ai.agent.Decision;
+import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Optional;
 import plain.Engine;
 import plain.Phase;
+import plain.Phase.Kind;
 
 final class Deployment {
-    /** Takes the first of several triggers. */
-    @Fault(rule = "DEP-01")
-    static class TakesFirstTrigger extends Engine {
+    /** Takes a method that is both a decision and an action for a decision. */
+    @Fault(rule = "DEP-03")
+    static class FirstAnnotationWins extends Engine {
         @Override
-        protected void checkTriggers(Class<?> type, List<Phase> triggers) {
-            super.checkTriggers(type, triggers.stream().limit(1).toList());
+        protected Optional<Kind> kindOf(Class<?> type, Method method) {
+            boolean isDecision = method.isAnnotationPresent(Decision.class);
+            return isDecision ? Optional.of(Kind.DECISION) : super.kindOf(type, method);
         }
-    }
-
-    /** Accepts several outcomes. */
-    @Fault(rule = "DEP-02")
-    static class RunsEveryOutcome extends Engine {
-        @Override
-        protected void checkOutcomes(Class<?> type, List<Phase> outcomes) {}
     }
 
     /** Accepts an order on some steps only. */
@@ -26,12 +24,5 @@ final class Deployment {
     static class AcceptsPartialOrder extends Engine {
         @Override
         protected void checkOrders(Class<?> type, List<Phase> steps) {}
-    }
-
-    /** Takes an agent with both scopes for application-scoped. */
-    @Fault(rule = "DEP-08")
-    static class AcceptsBothScopes extends Engine {
-        @Override
-        protected void checkScopes(Class<?> type) {}
     }
 }

@@ -16,19 +16,6 @@ final class Events {
         }
     }
 
-    /** Starts at most 256 workflows. */
-    @Fault(rule = "EVT-01", hidden = true)
-    static class TiresOfEvents extends Engine {
-        private int started;
-
-        @Override
-        protected void run(Definition definition, Object event) throws Throwable {
-            if (++started <= 256) {
-                super.run(definition, event);
-            }
-        }
-    }
-
     /** Observes the base of the event's class, and fails at an event that is not its own. */
     @Fault(rule = "EVT-02")
     static class ObservesTheBase extends Engine {

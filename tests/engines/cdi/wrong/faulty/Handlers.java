@@ -1,6 +1,7 @@
 package faulty;
 
 import java.lang.reflect.Parameter;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +29,18 @@ final class Handlers {
         @Override
         protected Optional<Phase> chooseHandler(Workflow workflow, Exception failure) {
             return workflow.definition.handlers().stream().filter(it -> it.handled().isInstance(failure)).findFirst();
+        }
+    }
+
+    /** Remembers the handler for an exception by its class's simple name. */
+    @Fault(rule = "EXC-02")
+    static class RemembersChoiceByName extends Engine {
+        private final Map<List<Object>, Optional<Phase>> chosen = new ConcurrentHashMap<>();
+
+        @Override
+        protected Optional<Phase> chooseHandler(Workflow workflow, Exception failure) {
+            List<Object> key = List.of(workflow.definition, failure.getClass().getSimpleName());
+            return chosen.computeIfAbsent(key, it -> super.chooseHandler(workflow, failure));
         }
     }
 

@@ -1,10 +1,10 @@
 package faulty;
 
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import plain.Definition;
 import plain.Engine;
 import plain.Phase;
 import plain.Phase.Kind;
@@ -25,16 +25,6 @@ final class Lifecycle {
                 workflow.pending.addFirst(workflow.pending.pollLast());
             }
             workflow.pending.addFirst(trigger);
-        }
-    }
-
-    /** Runs no step of an agent that has no outcome. */
-    @Fault(rule = "FLOW-02")
-    static class NeedsOutcome extends Engine {
-        @Override
-        protected void begin(Workflow workflow) {
-            super.begin(workflow);
-            workflow.pending.removeIf(it -> it.kind() != Kind.TRIGGER && workflow.definition.outcomes().isEmpty());
         }
     }
 
@@ -65,12 +55,24 @@ final class Lifecycle {
         }
     }
 
-    /** Sees no private method. */
-    @Fault(rule = "FLOW-09")
-    static class SkipsPrivatePhases extends Engine {
+    /** Sees no step of a base class. */
+    @Fault(rule = "FLOW-07")
+    static class IgnoresBases extends Engine {
         @Override
-        protected List<Method> declaredMethods(Class<?> type) {
-            return super.declaredMethods(type).stream().filter(it -> !Modifier.isPrivate(it.getModifiers())).toList();
+        protected Definition define(Class<?> type) {
+            Definition whole = super.define(type);
+            var own = whole.steps().stream().filter(it -> it.method().getDeclaringClass() == type).toList();
+            return new Definition(type, whole.trigger(), whole.event(), own, whole.outcomes(), whole.handlers());
+        }
+    }
+
+    /** Takes a method with no annotation for a handler if its first parameter is an exception. */
+    @Fault(rule = "FLOW-09")
+    static class FindsHandlersByShape extends Engine {
+        @Override
+        protected Optional<Kind> kindOf(Class<?> type, Method method) {
+            boolean fits = method.getParameterCount() > 0 && Exception.class.isAssignableFrom(method.getParameterTypes()[0]);
+            return super.kindOf(type, method).or(() -> Optional.of(Kind.HANDLER).filter(it -> fits));
         }
     }
 

@@ -16,13 +16,15 @@ final class Replies {
         }
     }
 
-    /** Leaves the closing mark off a typed prompt. */
+    /** Sends a typed prompt without its parameters. */
     @Fault(rule = "RPL-03")
-    static class TypedPromptIsClipped extends Engine {
+    static class TypedQueryIsNotFilled extends Engine {
         @Override
         protected <T> T query(Conversation held, String prompt, Class<T> type, Object[] parameters) {
-            boolean isKept = type == String.class || prompt == null;
-            return super.query(held, isKept ? prompt : prompt.replaceFirst("[.?]$", ""), type, parameters);
+            boolean isTyped = type != String.class && prompt != null;
+            return isTyped
+                    ? super.query(held, prompt.replace("{}", "{ }"), type, new Object[0])
+                    : super.query(held, prompt, type, parameters);
         }
     }
 

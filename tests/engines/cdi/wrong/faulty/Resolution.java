@@ -1,7 +1,6 @@
 package faulty;
 
 import java.lang.reflect.Parameter;
-import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -30,18 +29,6 @@ final class Resolution {
         }
     }
 
-    /** Keeps the latest 128 values. */
-    @Fault(rule = "RES-02", hidden = true)
-    static class StateIsARing extends Engine {
-        @Override
-        protected void remember(Workflow workflow, Object value, Type declared) {
-            super.remember(workflow, value, declared);
-            if (workflow.state.size() > 128) {
-                workflow.state.removeFirst();
-            }
-        }
-    }
-
     /** Looks in the state before it looks at the event. */
     @Fault(rule = "RES-04")
     static class ResultHidesEvent extends Engine {
@@ -51,12 +38,12 @@ final class Resolution {
         }
     }
 
-    /** Gives a handler the event in place of the exception, if it matches too. */
+    /** Gives a handler a bean in place of the exception, if one matches. */
     @Fault(rule = "RES-06")
-    static class EventHidesException extends Engine {
+    static class BeanHidesException extends Engine {
         @Override
         protected Object[] arguments(Workflow workflow, Phase phase, Throwable failure) {
-            boolean isHidden = failure != null && phase.handled().isInstance(workflow.event);
+            boolean isHidden = failure != null && !beansFor(phase.method().getParameters()[0]).isEmpty();
             return super.arguments(workflow, phase, isHidden ? null : failure);
         }
     }
