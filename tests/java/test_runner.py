@@ -19,7 +19,7 @@ from agentic_tck._drivers.description import driver_for
 from agentic_tck._drivers.java import maven
 from agentic_tck._drivers.java.cache import cached
 from agentic_tck._drivers.java.class_path import class_path_of
-from agentic_tck._drivers.java.driver import command_for
+from agentic_tck._drivers.java.driver import JavaDriver, command_for
 from agentic_tck._drivers.java.engine import JavaEngine
 
 pytestmark = pytest.mark.java
@@ -320,6 +320,21 @@ def test_a_facade_needs_no_validation_and_its_failures_show_no_key(folder):
     shown = driver.source_of(next(iter(check.cases())))
     assert '"toy.key", "***"' in shown
     assert "hush" not in shown
+
+
+def test_a_later_drafts_handler_is_found_and_rendered(folder, payara, tmp_path):
+    (tmp_path / "OnException.java").write_text(
+        "package jakarta.ai.agent; public @interface OnException {}"
+    )
+    api = next(it for it in payara.class_path if "jakarta/ai/agent/" in ZipFile(it).namelist())
+    with ZipFile(api) as jar:
+        jar.extractall(tmp_path / "api", [it for it in jar.namelist() if "Handle" not in it])
+    others = [str(it) for it in payara.class_path if it != api]
+    engine = toy(classpath=(str(tmp_path / "api"), *others), sources=(".", str(tmp_path)))
+    driver = JavaDriver(engine, folder)
+    driver.close()
+    check = next(it for it in checks_of(["handlers"]) if it.rule == "EXC-01" and it.cases)
+    assert "@OnException" in driver.source_of(next(iter(check.cases())))
 
 
 def test_a_compile_error_is_shown_and_an_edit_is_compiled(folder, jdk, tmp_path):
