@@ -4,6 +4,7 @@ The protocol is all here. Running a case is left to the kit's Python drivers, wh
 another language replaces with its own.
 """
 
+import gc
 import json
 import os
 import pkgutil
@@ -57,6 +58,7 @@ def serve(name: str) -> None:
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
     engine = pkgutil.resolve_name(name)
+    gc.freeze()  # some cases collect garbage, and need not walk all that is imported
     for request in map(json.loads, sys.stdin.buffer):
         if request["command"] == "stop":
             break

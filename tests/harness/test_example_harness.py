@@ -1,5 +1,6 @@
 """Through the example harness, an engine gets the same result on each case as in process."""
 
+import gc
 import json
 import os
 import sys
@@ -44,7 +45,14 @@ def result(case, expectation, observation):
     return found and (found.rule, found.expected, found.about, found.crash)
 
 
+@pytest.fixture(autouse=True)
+def thawing():
+    yield
+    gc.unfreeze()
+
+
 def in_process(engine, case):
+    gc.freeze()  # some cases collect garbage, and need not walk what earlier ones have left
     enter_scene(Scene(engine, Settings()))
     return import_module(f"agentic_tck._drivers.python.{case.family}").observe(case)
 

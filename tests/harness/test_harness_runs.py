@@ -41,10 +41,11 @@ def test_the_example_is_conformant(judge, example):
 
 
 @pytest.mark.sweep
-def test_the_example_is_conformant_under_the_whole_of_its_profile(judge, example, monkeypatch):
+def test_the_example_is_conformant_with_all_checks_and_variations(judge, example, monkeypatch):
     monkeypatch.delenv("PYTEST_PLUGINS")
-    run = judge(impl=example)
-    assert (run.report["profile"], *summary(run)) == ("jakarta", 0, "conformant", True, True)
+    run = judge(PROFILE, impl=example)
+    assert summary(run) == (0, "conformant", True, True)
+    assert "PH-07/varied" in [it["id"] for it in run.rules["PH-07"]["checks"]]
 
 
 def test_a_known_failure_verifies_and_is_the_same_with_two_workers(fake, judge, knowing):
