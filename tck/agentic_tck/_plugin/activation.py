@@ -133,7 +133,7 @@ def _require_applicable(name: str, profile: str, suites: tuple[str, ...]) -> Non
     if suite not in PROFILES[profile]:
         raise ValueError(f"{name} is outside the profile {profile}")
     if name in RULES and is_jakarta(profile) and not RULES[name].in_java:
-        raise ValueError(f"{name} is outside the profile {profile}, since only Python can break it")
+        raise ValueError(f"{name} is outside the profile {profile}, since no Java case tests it")
     if suite not in suites:
         raise ValueError(f"{name} needs {suite!r} in the implementation's __tck_capabilities__")
 
