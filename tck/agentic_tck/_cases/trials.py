@@ -12,6 +12,8 @@ from agentic_tck._cases.family import Expectation, Family, Undecided, Variation,
 
 _TOGETHER = 4
 """How many variations a trial combines."""
+_FEW_BASES = 8
+"""To try a size on, in a smaller share. Each try builds a large case, and most may be refused."""
 _SIZED_SHARE = 0.05
 """Of the generated cases. Size is the one kind that takes long to run."""
 
@@ -89,7 +91,7 @@ class Sampler:
         for turn, variation in enumerate(islice(rounds, turns + len(sized))):
             if turn >= turns and is_sized:  # the extra turns are for a rule that none has fitted
                 return
-            for base in random.sample(bases, len(bases)):
+            for base in random.sample(bases, len(bases))[: None if share >= 1 else _FEW_BASES]:
                 found = self._fitted(base, [next(shuffled), variation], random)
                 if found and found.steps[-1].size:
                     is_sized = True
