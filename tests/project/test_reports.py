@@ -12,7 +12,7 @@ from project.make_reports import RUNS, make_reports
 
 
 def files_in(folder):
-    return {path.name: path.read_text("utf-8") for path in folder.iterdir()}
+    return {path.name: path.read_text("utf-8") for path in folder.iterdir() if path.is_file()}
 
 
 @pytest.fixture
