@@ -25,8 +25,7 @@ SETTINGS = Settings(suites=applicable_suites("jakarta", ()), is_jakarta=True, ti
 DECIDING = {rule.id for rule in RULES.values() if level_in("jakarta", rule) == "MUST"}
 ADVICE_NOT_KEPT = {
     "PH-08": "Yasson takes an object inside an equal one for a cycle",
-    "RPL-04": "a class of public fields does not say which of them are required",
-    "SCO-12": "the container destroys application-scoped instances, in an order of its own",
+    "RPL-04": "a class that is no record does not say which members are required or may be null",
 }
 
 
