@@ -36,6 +36,10 @@ def heir(**more):
     return workflow(SHARED_BASE, agent(bases=("Base",), **more))
 
 
+def inheriting(*steps):
+    return workflow(agent(START, *steps, name="Base", is_agent=False), agent(bases=("Base",)))
+
+
 def stopping(other):
     return workflow(START, decision(returning(None, when="first"), other), outcome())
 
@@ -82,6 +86,10 @@ TWINS = {
     ),
     "a private phase runs": (workflow(START, action()), workflow(START, action(method="_act"))),
     "scopes are not inherited": (heir(declares=("workflow",)), heir()),
+    "inherited steps keep their order of declaration": (
+        inheriting(action(order=1), decision(order=2)),
+        inheriting(action(), decision()),
+    ),
     "a parameter that several beans match": (
         workflow(trigger(making("Note")), action("Note"), Bean("Note")),
         workflow(trigger(making("Note")), action("Note"), Bean("Note"), Bean("UrgentNote")),

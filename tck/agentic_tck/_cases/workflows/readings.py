@@ -25,6 +25,11 @@ def readings_of(deployment: Deployment) -> set[str]:
         "a parameter that several beans match": any(
             sum(world.is_a(bean.type, *types) for bean in beans) > 1 for types in set(wanted)
         ),
+        "inherited steps keep their order of declaration": any(
+            len(plan.steps) > 1 and it.owner is not plan.agent and it.phase.rank is None
+            for plan in deployment.plans
+            for it in plan.steps
+        ),
         "scopes are not inherited": any(
             _inherits_application_scope(name, world)
             for name, scope in made.items()
