@@ -113,12 +113,12 @@ def overridden_by(phase):
             workflow(trigger(), action(order=-(2**31))),
         ),
         (
-            "ambiguous",
+            "RES-11 is not for Java",
             workflow(trigger(), action("Ledger"), Bean("Ledger"), Bean("PaperLedger")),
             workflow(trigger(), action("PaperLedger"), Bean("Ledger"), Bean("PaperLedger")),
         ),
         (
-            "CDI itself",
+            "DEP-09 is not for Java",
             workflow(agent(trigger(), needs=(Parameter("Ledger"),))),
             workflow(agent(trigger(), needs=(Parameter("Ledger"),)), Bean("Ledger")),
         ),

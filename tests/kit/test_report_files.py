@@ -79,7 +79,7 @@ def first_applicable(report):
 
 
 DAMAGE = {
-    "has format 2, and this kit reads 1": lambda it: it.update(format=2, rules="new"),
+    "has format 3, and this kit reads 2": lambda it: it.update(format=3, rules="new"),
     "format: Field required": lambda it: it.pop("format"),
     "verdict: Input should be": lambda it: it.update(verdict="great"),
     "no profile 'all'": lambda it: it.update(profile="all"),
@@ -140,7 +140,7 @@ def test_rules_lists_them_all_and_explains_one(command, snapshot):
 
 @pytest.mark.parametrize(
     ("rule", "profiles"),
-    [("RES-03", ", jakarta"), ("RES-11", ", jakarta (as advice)"), ("RES-09", "")],
+    [("RES-03", ", jakarta"), ("DEC-11", ", jakarta (as advice)"), ("RES-09", "")],
 )
 def test_rules_says_what_a_rule_is_in_the_jakarta_profiles(command, rule, profiles):
     assert f"\nprofiles  core, full{profiles}\n" in command("rules", rule).out

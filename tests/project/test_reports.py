@@ -40,5 +40,6 @@ def test_the_report_follows_the_schema(published):
 def test_no_report_holds_a_local_path(published, root):
     folders = [str(root), sys.prefix, tempfile.gettempdir(), "site-packages", "/home/", "/Users/"]
     local = re.compile("|".join(map(re.escape, folders)))
-    assert "comparison.md" in published
+    published |= {f"payara/{name}": it for name, it in files_in(root / "reports/payara").items()}
+    assert {"comparison.md", "payara/report.json"} <= published.keys()
     assert {name: found for name, it in published.items() if (found := local.findall(it))} == {}

@@ -47,6 +47,11 @@ def build_report(
             results[check.rule].append(own.model_copy(update={"status": "passed"}))
             if not (is_cut and check.is_wide):
                 passed.add(check.id)
+        elif not check.is_wide and (other := findings[check.id][0].rule) != check.rule:
+            hidden = f"It fails first on {other}, and so says nothing of {check.rule}."
+            results[check.rule].append(
+                CheckResult(id=check.id, status="not-judged", message=hidden, advisory=True)
+            )
         for found in all_findings.get(check.id, ()):
             reason = reasons.get(check.id) or reasons.get(found.rule)
             results[found.rule].append(_result_of(check, found, reason))
