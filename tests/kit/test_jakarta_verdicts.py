@@ -14,6 +14,8 @@ from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import Scene, Settings, enter_scene
 from agentic_tck._checking.standing import for_jakarta
 from agentic_tck._drivers.python.workflows import observe
+from engines.faulty.conversation import ApplicationFacadeKeepsHistory
+from engines.faulty.handlers import JumpsToOutcomeAfterHandler
 from engines.faulty.resolution import ExactClassBeatsLaterValue, StateBeatsEvent
 from engines.plain import Engine
 
@@ -84,3 +86,14 @@ def test_a_rule_that_only_python_can_break_is_outside_the_profile(kit, rule):
     result = kit("--impl=agentic_ref", "--tck-profile=jakarta", f"--tck-rule={rule}")
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines([f"*{rule} is outside the profile jakarta*"])
+
+
+def test_a_history_that_all_workflows_share_fails_the_rule_on_overlap_too():
+    shared = ApplicationFacadeKeepsHistory()
+    assert "CONV-02" in {it.rule for it in findings(shared, "CONV-02/the_next")}
+    assert {it.rule for it in findings(shared, "CONV-03/history_leak_concurrent")} == {"CONV-03"}
+
+
+def test_a_failure_that_another_rule_explains_is_charged_there():
+    found = findings(JumpsToOutcomeAfterHandler(), "EXC-01", "EXC-08")
+    assert {it.rule for it in found if not it.is_advice} == {"EXC-03"}

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from agentic_tck._cases.family import (
     Case,
+    Difference,
     Expectation,
     family_named,
 )
@@ -37,17 +38,23 @@ def _up_to_a_failure(
     for case, expectation in stored:
         try:
             difference = difference_in(case, expectation, scene.rule)
-            if difference is None:
-                continue
-            rule = difference.rule
-            is_explained = (
-                rule != scene.rule and explaining and SUITE_OF[rule] in scene.settings.suites
-            )
-            if not (is_explained and fails_its_own_cases(rule, explaining)):
-                rule = scene.rule
-            raise failure_of(case, expectation, difference, rule)
+            if difference:
+                rule = _charged(case, difference, explaining) if explaining else scene.rule
+                raise failure_of(case, expectation, difference, rule)
         except Unanswered as reason:
             raise silence_on(case, expectation, reason) from None
+
+
+def _charged(case: Case, difference: Difference, explaining: Collection[Standing]) -> str:
+    scene = current_scene()
+    own, other = scene.rule, difference.rule
+    # Where overlapping histories mix, which of their rules shows first is down to the threads.
+    is_blamed = family_named(case.family).blame(case, difference) == own
+    if SUITE_OF[other] not in scene.settings.suites or (
+        is_blamed and SUITE_OF[other] == SUITE_OF[own]
+    ):
+        return own
+    return other if fails_its_own_cases(other, explaining) else own
 
 
 def fails_its_own_cases(rule: str, standings: Collection[Standing]) -> bool:

@@ -95,7 +95,9 @@ def racing(
 ) -> Iterator[Race]:
     race = Race(slow_in)
     observes = "@impl.observes" * ("events" in current_scene().settings.suites)
-    source = f"{_SOURCE.format(define=define, observes=observes)}\n    # Deployed: {', '.join(names)}"
+    source = (
+        f"{_SOURCE.format(define=define, observes=observes)}\n    # Deployed: {', '.join(names)}"
+    )
     with (
         program(source, at=race.at) as module,
         deployed(*(getattr(module, it) for it in names)) as race.runtime,
