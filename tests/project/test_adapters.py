@@ -48,7 +48,7 @@ def parse(reply, kind):
     return PydanticOutputParser(pydantic_object=RootModel[kind]).parse(reply).root
 
 
-@confirms("langchain_facade", "PH-02 PH-07 PH-08 PH-10 PH-12 PH-14 RPL-03")
+@confirms("langchain_facade", "PH-07 PH-08 PH-10 PH-12 PH-14 RPL-03")
 @pytest.mark.parametrize("value", ["plum", True, Crate(6), object(), [None], math.nan])
 def test_langchain_writes_any_value_with_str(value):
     assert fill("Rate {it}.", it=value) == f"Rate {value!s}."
