@@ -14,7 +14,9 @@ import pytest
 import agentic_ref
 from agentic_tck._cases.family import Kind, Undecided
 from agentic_tck._cases.trials import Sampler, Step
+from agentic_tck._cases.workflows import parts
 from agentic_tck._cases.workflows.family import FAMILY
+from agentic_tck._cases.workflows.form import Bean, Class, Event
 from agentic_tck._cases.workflows.generating import random_case
 from agentic_tck._cases.workflows.trace import FLOATING, Noted
 from agentic_tck._catalogue import RULES, SUITE_OF, SUITES
@@ -143,3 +145,21 @@ def test_a_run_has_more_cases_when_asked_and_shows_progress(monkeypatch):
     assert run_check(check, agentic_ref, Settings(examples=150), shown.append) == []
     assert shown == sorted(shown)
     assert shown[0] < shown[-1] <= current_scene().cases_run > 2 * usual
+
+
+@pytest.mark.parametrize(
+    ("bases", "is_refusable"), [(("Ledger",), False), (("Ping", "Ledger"), True)]
+)
+def test_a_tie_may_be_refused_unless_an_annotation_shows_that_the_event_can_match(
+    bases, is_refusable
+):
+    case = parts.workflow(
+        Class("Kin", bases),
+        parts.trigger(),
+        parts.action("Ledger"),
+        Bean("PaperLedger", label="paper"),
+        Bean("CloudLedger", label="cloud"),
+        Event("Kin", "first"),
+        event=bases[0],
+    )
+    assert FAMILY.expectation_of(case).may_be_refused == is_refusable

@@ -18,7 +18,7 @@ class Runtime:
     deliver: Callable[["Runtime", Thing], None]
     instances: dict[object, Thing] = field(default_factory=dict)
     served: set[tuple[str, Parameter]] = field(default_factory=set)
-    """The parameters, by phase, for which the event or the state has had a value."""
+    """The parameters, by phase, that got the event or a value, as `deploy` could foresee."""
     is_closed: bool = False
 
     def has_idle_tie(self) -> bool:
@@ -50,7 +50,9 @@ class Sources:
         is_event = is_a(self._event.type, *wanted)
         if not (is_event or in_state):
             return self.injected(parameter)
-        self._runtime.served.add((phase, parameter))
+        source = self._event if is_event else in_state[-1][0]
+        if self._deployment.world.is_plainly_a(source.type, *wanted):
+            self._runtime.served.add((phase, parameter))
         has_bean = any(is_a(bean.type, *wanted) for bean in self._deployment.beans)
         if is_event:
             return self._event, "RES-04" if in_state else "RES-07" if has_bean else "RES-01"

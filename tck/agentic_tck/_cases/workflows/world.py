@@ -101,6 +101,7 @@ class World:
         self._turns = {name: turn for turn, name in enumerate(self.declared)}
         self.places = {it.label: place for place, it in enumerate(case.objects)}
         self._virtual = {it.name: it.virtual_bases for it in case.classes if it.virtual_bases}
+        self._types: dict[str, frozenset[str]] = {}
 
     def comes_after(self, name: str, *others: str) -> bool:
         """Whether one of the others is not defined before this class."""
@@ -118,10 +119,21 @@ class World:
         return [self.declared[it] for it in self.lineage(name) if it in self.declared]
 
     def is_a(self, name: str, *wanted: str) -> bool:
-        lineage = self._lineages.get(name, ())
-        if self._virtual:
-            lineage += tuple(it for cls in lineage for it in self._virtual.get(cls, ()))
-        return any(it in lineage for it in wanted)
+        return not self._types_of(name).isdisjoint(wanted)
+
+    def is_plainly_a(self, name: str, *wanted: str) -> bool:
+        """Whether it shows that it may be, whichever of its classes an annotation names."""
+        return all(
+            self.is_a(cls, *wanted) or any(self.is_a(it, cls) for it in wanted)
+            for cls in self._types_of(name)
+        )
+
+    def _types_of(self, name: str) -> frozenset[str]:
+        if name not in self._types:
+            lineage = self._lineages.get(name, ())
+            virtual = (it for cls in lineage for it in self._virtual.get(cls, ()))
+            self._types[name] = frozenset((*lineage, *virtual))
+        return self._types[name]
 
     def constructor_of(self, name: str) -> Class | Agent | None:
         """The nearest class with a constructor. One with callbacks has one, or inherits it."""
