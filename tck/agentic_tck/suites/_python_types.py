@@ -29,6 +29,16 @@ class Mood(str, Enum): GLAD = HAPPY = "glad"
 
 class Rate(float, Enum): HALF = 0.5
 
+@dataclass
+class Row: count: int
+
+class Unit(Enum): SMALL, LARGE, PADDED, NUMBER, DIGIT = "mW", "MW", " MW", 1, "1"
+
+class Scores(BaseModel): scores: dict[str, int]
+
+@dataclass
+class Wrapped: Wrapped: Row; data: Row | None = None
+
 class Rich(Enum): DAY, SUM, TABLE = date(2031, 2, 3), Decimal("7.10"), {"a": [Mood.GLAD]}
 
 class Void(Enum): THING = object()
@@ -50,9 +60,6 @@ def derived(base): return type("Derived", (base,), {})
 class Box: item: Any
 
 class Sheet(BaseModel): item: Any
-
-@dataclass
-class Row: count: int
 
 class Undecorated(Row): unit: str = "crate"
 

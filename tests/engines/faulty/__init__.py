@@ -1,59 +1,11 @@
 """Engines that each break one known rule. The kit must fail every one of them on that rule."""
 
-from . import (
-    api,
-    asynchronous,
-    blind_facade,
-    blind_runtime,
-    blind_workflow,
-    characters,
-    conversation,
-    decisions,
-    deployment,
-    events,
-    handlers,
-    hidden_facade,
-    hidden_runtime,
-    hidden_workflow,
-    lifecycle,
-    openai,
-    placeholders,
-    replies,
-    resolution,
-    scopes,
-    subtle_facade,
-    subtle_runtime,
-    subtle_workflow,
-    validation,
-)
+import importlib
+import pkgutil
+
 from .registry import FAULTS, Fault, fault
 
-__all__ = [
-    "FAULTS",
-    "Fault",
-    "api",
-    "asynchronous",
-    "blind_facade",
-    "blind_runtime",
-    "blind_workflow",
-    "characters",
-    "conversation",
-    "decisions",
-    "deployment",
-    "events",
-    "fault",
-    "handlers",
-    "hidden_facade",
-    "hidden_runtime",
-    "hidden_workflow",
-    "lifecycle",
-    "openai",
-    "placeholders",
-    "replies",
-    "resolution",
-    "scopes",
-    "subtle_facade",
-    "subtle_runtime",
-    "subtle_workflow",
-    "validation",
-]
+__all__ = ["FAULTS", "Fault", "fault"]
+
+for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+    importlib.import_module(module.name)

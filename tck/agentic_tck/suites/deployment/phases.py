@@ -154,6 +154,12 @@ def ordered_on_one_side_of_inheritance(flawed: tuple[str, str]) -> Twins:
     ]
 
 
+@case("DEP-04", mark=MARKS)
+def an_override_has_no_order_but_its_own(mark: str) -> Twins:
+    inherited = base(trigger(), step(1, mark), replace(step(2, mark), method="act"))
+    return [workflow(inherited, heir(replace(step(3, it), method="act"))) for it in (mark, "")]
+
+
 @case("DEP-04")
 def a_replaced_step_does_not_count() -> WorkflowCase:
     return workflow(base(trigger(), action()), heir(action(name="new", method="act", order=1)))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from agentic_tck._cases import sizes
 from agentic_tck._checking.samples import Interruption, LoudPing, Ping, Pong, Trouble
 from agentic_tck._checking.toolkit import (
+    Meeting,
     Trace,
     call,
     check,
@@ -168,3 +169,19 @@ def events_can_be_fired_from(place: str) -> None:
     with program(source, trace=Trace(), in_parallel=in_parallel) as module:
         fire(module.Sample, module.Inner)
     module.trace.expect("enter", "fired")
+
+
+@check("EVT-01")
+def one_event_fired_on_two_threads_starts_two_workflows() -> None:
+    trace, meeting, event = Trace(), Meeting(2), Ping()
+
+    @impl.agent
+    class Sample:
+        @impl.trigger
+        def start(self, event: Ping) -> None:
+            trace()
+            meeting.linger()
+
+    with deployed(Sample) as runtime:
+        in_parallel(*[lambda: runtime.fire(event)] * 2)
+    trace.expect("start", "start")

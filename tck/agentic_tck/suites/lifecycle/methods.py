@@ -115,6 +115,7 @@ def phase_with_an_underscore_runs(pattern: str) -> None:
     expect_calls(source.format(*names), *names)
 
 
+@check("FLOW-02")
 @check("FLOW-03")
 def steps_may_share_their_name_and_code() -> None:
     source = """

@@ -6,7 +6,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile, zip_longest
 from typing import Any, TypeVar
@@ -108,7 +108,10 @@ class Client:
 
     def gives_up(self, answer: Answer, *, within: int, result_type: Any = str) -> None:
         """One request more would succeed, which also ends a client that never gives up."""
-        made = len(self.tries(*[answer] * within, SUCCESS, result_type=result_type))
+        # Servers number their errors, and a new text is no new status.
+        bodies = (answer.body.replace("wrong", f"wrong {n}") for n in range(within))
+        alike = (replace(answer, body=it) for it in bodies)
+        made = len(self.tries(*alike, SUCCESS, result_type=result_type))
         expect_that(1 <= made <= within, "1" if within == 1 else f"1 to {within}", made, "requests")
 
 

@@ -167,6 +167,7 @@ def whole_conversation_is_sent(via: str) -> None:
             (replace(completion(AWKWARD), content_type="application/json; charset=UTF-8"), AWKWARD),
             *((completion(it), it) for it in ("null", "<think>Hm.</think>6", "```\n6\n```")),
             (completion(" \n"), " \n"),
+            (replace(SUCCESS, body=f"\n\n \r\n{SUCCESS.body}\n"), REPLY),
         ],
         "empty": [(completion(""), "")],
         "several-choices": [

@@ -55,6 +55,11 @@ def written(*parameters: object, assumes: tuple[str, ...] = ()) -> Cases:
             [SHARED, {"again": SHARED}],
         ],
         "odd": odd.PLAIN_VALUES,
+        "json-in-text": [
+            f"{before}{word}{after}"
+            for word in ("NaN", "-Infinity", "None", "True", "1.0", "'a'", "")
+            for before, after in (("a: ", ", b"), ("[", "]"), ('{"a": ', ",}"), ("(", ",)"))
+        ],
         "signals": [dict(zip(SIGNALS, SIGNALS, strict=True)), *SIGNALS],
     },
 )

@@ -3,16 +3,20 @@
 from typing import Protocol, runtime_checkable
 
 from agentic_tck._cases.queries.values import value_of
+from agentic_tck._checking.echoing import expect_no_mention
 from agentic_tck._checking.oddities import ODD_TRAITS, odd
 from agentic_tck._checking.symptoms import PROGRAM_PREFIX
 from agentic_tck._checking.toolkit import (
+    RecordingModel,
     check,
     deployed,
     describe,
     expect,
     expect_same,
     expect_that,
+    fire,
     impl,
+    program,
     raises,
     show,
 )
@@ -24,6 +28,11 @@ TABLE: list[tuple[str, ...]] = [
     ("Bits", "3", "Bits.BOTH"),
     ("Mood", '"glad"', "Mood.GLAD", '"sad"'),
     ("Rate", "0.5", "Rate.HALF", "0.75"),
+    ("list[Unit]", '["mW", "MW", " MW", 1, "1"]', "list(Unit)"),
+    ("Unit", '"MW"', "Unit.LARGE"),
+    ("Unit", '"1"', "Unit.DIGIT"),
+    ("Scores", '{"scores": {"ann": 3}}', "Scores(scores={'ann': 3})"),
+    ("Wrapped", '{"Wrapped": {"count": 6}}', "Wrapped(Row(6))"),
     ("typing.List[Row]", '[{"count": 6}]', "[Row(6)]", "[{}]"),
     ("typing.Dict[str, int]", '{"1": 6}', "{'1': 6}", '{"1": "several"}'),
     ("Undecorated", '{"count": 6}', "Undecorated(6)", "{}"),
@@ -84,6 +93,27 @@ def every_way_to_declare_a_type_refuses_a_misfit() -> None:
                 bench.query(arguments, reply)
                 with raises(impl.LLMException):
                     bench.query(arguments, misfit)
+
+
+@check("CONV-08", needs="conversation")
+def no_misfit_stays_in_the_history() -> None:
+    source = """
+        @impl.agent
+        class Sample:
+            @impl.trigger
+            def start(self, event: Ping, llm: impl.LargeLanguageModel):
+                try: llm.query("Count the otters.", result_type=wanted)
+                except impl.LLMException: llm.query("Thanks.")
+    """
+    with bench_for(*(row[0] for row in TABLE)) as bench:
+        for type, _, _, *misfits in TABLE:
+            for misfit in misfits:
+                model = RecordingModel(misfit)
+                with program(source, wanted=bench.value(type)) as module:
+                    show(f"# the result type is {type}, and the model replies {misfit!r}")
+                    fire(module.Sample, model=model)
+                if model.requests[-1][-1].content == "Thanks.":  # or else it is for RPL-04
+                    expect_no_mention(model.requests[-1], "otters")
 
 
 class Model:

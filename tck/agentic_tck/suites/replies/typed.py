@@ -243,6 +243,7 @@ def every_kind_of_value_is_read_after_thinking() -> Cases:
         '{"text": "b"} {[',
         "```json\n[7]\n```",
         "a < b",
+        "in a <think> block",
         "\u2028緑\r",
     )
     replies = ((f"<think>{it}</think>{BODIES[type]}", type) for type in BODIES for it in thoughts)

@@ -1,7 +1,7 @@
 """Classes of every shape that Python has, as agents and as beans."""
 
 from agentic_tck._checking.samples import Note, Ping
-from agentic_tck._checking.toolkit import check, deployed, expect, fire, program
+from agentic_tck._checking.toolkit import Trace, check, deployed, expect, fire, program
 
 # A decorator, the bases, and a line of the body.
 _SHAPES = {
@@ -87,3 +87,29 @@ def a_constructor_of_any_shape(base: str) -> None:
     with program(_INJECTED.format(base), got=[]) as module:
         fire(module.Sample, module.Clerk, Note("bean"))
     expect(module.got, [Note("bean")] * 2, "the notes of the agent and the bean")
+
+
+@check("SCO-07", scope=["workflow", "application"])
+def no_kind_of_base_hides_a_callback(scope: str) -> None:
+    source = """
+        import abc, contextlib, typing
+
+        class Front({}): ...
+
+        class Back:
+            @impl.post_construct
+            def begin(self): trace()
+            @impl.pre_destroy
+            def end(self): trace()
+
+        @impl.agent
+        @impl.{}_scoped
+        class Sample(Front, Back):
+            @impl.trigger
+            def start(self, event: Ping): trace()
+    """
+    for base in "abc.ABC", 'typing.Generic[typing.TypeVar("T")]', "contextlib.ContextDecorator":
+        trace = Trace()
+        with program(source.format(base, scope), trace=trace) as module:
+            fire(module.Sample)
+        trace.expect("begin", "start", "end")

@@ -169,3 +169,14 @@ def a_subclass_may_declare_a_field_anew(header: str) -> None:
         broken.amount = 6
         guard.given(guard.module.Order())
         guard.expect_only_the_first_arrives(guard.module.Small(), broken)
+
+
+@check("VAL-01")
+def a_predicate_is_asked_each_time() -> None:
+    with guarding("object", "Annotated[object, Predicate(allowed.count)]", "allowed = []") as guard:
+        for value in "ann", 7, ("ann",), ["ann"]:
+            for _ in range(2):
+                guard.module.allowed.append(value)
+                guard.given(value)
+                guard.module.allowed.clear()
+                guard.expect_violation(value)
