@@ -1,7 +1,7 @@
 """What workflow cases and query cases have in common."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from random import Random
 from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar
@@ -63,6 +63,8 @@ class Difference:
     about: str = ""
     crash: str = ""
     """The class of a stray exception: one that is neither the case's nor the binding's."""
+    raised: BaseException | None = field(default=None, compare=False)
+    """The exception that `got` speaks of, where the engine runs in this process."""
 
 
 @dataclass(frozen=True)

@@ -30,15 +30,15 @@ def explain(check: Check, failure: Failure) -> str:
         "jakarta": textwrap.fill(error.cites, _WIDTH - _LABEL_WIDTH),
         "advice": error.readings and f"Jakarta's text does not demand this: {error.readings}",
     }
-    sources = [] if error.unanswered == "skipped" else _sources(check, failure)
-    text = "\n\n".join(
-        [
-            heading_of(rule, "ADVICE" if error.readings else ""),
-            *[textwrap.indent("\n\n".join(sources), "    ")] * bool(sources),
-            "\n".join(row(label, value) for label, value in rows.items() if value),
-        ]
-    )
-    return printable(text)
+    program = failure.program() if failure.program else ""
+    sources = [] if failure.program else _sources(check, failure)
+    parts = [
+        heading_of(rule, "ADVICE" if error.readings else ""),
+        textwrap.indent("\n\n".join(sources), "    "),
+        "\n".join(row(label, value) for label, value in rows.items() if value),
+        program,
+    ]
+    return printable("\n\n".join(filter(None, parts)))
 
 
 def heading_of(rule: Rule, level: str = "") -> str:
@@ -60,7 +60,7 @@ def printable(text: str) -> str:
 
 def _shown_case(check: Check, failure: Failure) -> list[tuple[str, object]]:
     """The case's values, unless rendered source or a query already shows them."""
-    if any(isinstance(subject, str) for subject in failure.subjects):
+    if failure.program or any(isinstance(subject, str) for subject in failure.subjects):
         return []
     return [] if failure.last_call and not failure.subjects else list(check.case.items())
 

@@ -7,7 +7,7 @@ from agentic_tck._cases.family import (
 )
 from agentic_tck._catalogue import RULES
 from agentic_tck._checking.reaching import source_of
-from agentic_tck._checking.scene import CheckFailed, Silence, current_scene, show
+from agentic_tck._checking.scene import CheckFailed, Silence, current_scene
 from agentic_tck._checking.standing import readings_in
 from agentic_tck._drivers.driver import HarnessBroke, HarnessError, Skipped, Unanswered
 
@@ -21,16 +21,16 @@ _UNANSWERED: dict[type[Unanswered], tuple[Silence, str]] = {
 def failure_of(
     case: Case, expectation: Expectation, difference: Difference, rule: str
 ) -> CheckFailed:
-    show(source_of(case))
+    current_scene().program = lambda: source_of(case)
     failure = CheckFailed(
         difference.expected, difference.got, difference.about, rule, difference.crash
     )
+    failure.raised = difference.raised
     return _with_standing(failure, expectation, rule)
 
 
 def silence_on(case: Case, expectation: Expectation, reason: Unanswered) -> CheckFailed:
-    if not isinstance(reason, Skipped):
-        show(source_of(case))
+    current_scene().program = lambda: "" if isinstance(reason, Skipped) else source_of(case)
     kind, wording = _UNANSWERED[type(reason)]
     failure = CheckFailed("an observation", f"{wording}: {reason}")
     failure.unanswered = kind

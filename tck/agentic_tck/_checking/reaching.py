@@ -1,22 +1,32 @@
 """Takes a case to the engine of the running check, and compares what happened with the rules."""
 
 import time
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from agentic_tck._cases.family import Case, Difference, Expectation, family_named
+from agentic_tck._checking.expectations import describe
 from agentic_tck._checking.scene import current_scene
 from agentic_tck._drivers.driver import Driver, Skipped
+
+_TELLING_START = 80
+"""Of an exception's text, which a difference may show cut short."""
 
 
 def difference_in(case: Case, expectation: Expectation, rule: str) -> Difference | None:
     """As a check of `rule` sees it. Raises `Unanswered`."""
-    current_scene().last_call = lambda: source_of(case)  # for a time-out to show
+    scene = current_scene()
+    scene.program = lambda: source_of(case)  # for a time-out to show
+    scene.errors = errors = []
     family, observation = family_named(case.family), _observe(case)
     difference = family.compare(expectation, observation)
     if difference and family.eased:
-        return family.compare(family.eased(expectation, rule, _probe), observation)
-    return difference
+        difference = family.compare(family.eased(expectation, rule, _probe), observation)
+    if difference is None:
+        return None
+    shown = (it for it in errors if describe(it)[:_TELLING_START] in difference.got)
+    return replace(difference, raised=next(shown, None))
 
 
 def source_of(case: Case) -> str:

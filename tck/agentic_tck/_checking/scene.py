@@ -29,6 +29,8 @@ class CheckFailed(AssertionError):
         self.cites, self.readings = "", ""
         """Under a Jakarta profile: the text that demands the case, or else why it is advice."""
         self.unanswered: Silence = ""
+        self.raised: BaseException | None = None
+        """The engine's exception that `got` speaks of."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Failure:
     subjects: tuple[type | str, ...]
     last_call: Callable[[], str] | None
     symptom: str
+    program: Callable[[], str] | None
 
 
 @dataclass
@@ -72,6 +75,10 @@ class Scene:
     """The classes and source text that a failure shows."""
     last_call: Callable[[], str] | None = None
     """The query or `fire` that a failure shows below them; rendered only then."""
+    program: Callable[[], str] | None = None
+    """Of the running case: a whole program that fails as it does."""
+    errors: list[BaseException] = field(default_factory=list)
+    """Those of the engine's own making, in the running case."""
     started: float = field(default_factory=time.monotonic)
     """When the check, or its current generated case, began."""
     cases_run: int = 0
@@ -84,7 +91,8 @@ class Scene:
     def failure_from(self, error: BaseException) -> Failure:
         rule = error.rule if isinstance(error, CheckFailed) else None
         symptom = self._symptom_of(error)
-        return Failure(rule or self.rule, error, tuple(self.subjects), self.last_call, symptom)
+        subjects = tuple(self.subjects)
+        return Failure(rule or self.rule, error, subjects, self.last_call, symptom, self.program)
 
     def _symptom_of(self, error: BaseException) -> str:
         # Whatever follows a wait that has run out is its consequence.

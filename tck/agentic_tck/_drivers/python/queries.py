@@ -67,6 +67,7 @@ class _Notes:
         return next(names, f"another {cls.__name__}")
 
     def chain_of(self, first: BaseException) -> list[dict[str, Any]]:
+        current_scene().errors.append(first)
         errors = [first]
         for error in errors:
             if error.__cause__ is not None and id(error.__cause__) not in map(id, errors):

@@ -109,8 +109,11 @@ class _Notes:
         known, types = self._entry(value), self._types_of(value.__class__)
         is_made_here = known.label or types[0] in self._declared
         text = "" if is_made_here else shortened(describe(value))
-        if text and isinstance(value, BaseException) and _is_stray(value):
-            text = f"{text} {origin_of(value)}".strip()
+        if text and isinstance(value, BaseException):
+            if not self._case.follows_with("collect"):  # its traceback holds the workflow
+                current_scene().errors.append(value)
+            if _is_stray(value):
+                text = f"{text} {origin_of(value)}".strip()
         if types[0] == "object" and hasattr(value, "query"):  # its class is left open
             types = (FACADE, *types)
         elif types[0] == "object" and isinstance(value, getattr(impl, EVENTS, ())):
