@@ -12,14 +12,14 @@ conformance: $(VENV)/.ready
 	$(BIN)/pytest --impl=reference_impl --tck-strict -q
 
 test: $(VENV)/.ready
-	$(BIN)/pytest -n auto --dist worksteal -q -m "not sweep and not java"
+	$(BIN)/pytest -n logical --dist worksteal -q -m "not sweep and not java"
 
 sweep: $(VENV)/.ready
-	$(BIN)/pytest -n auto --dist worksteal -q -m "sweep and not java"
+	$(BIN)/pytest -n logical --dist worksteal -q -m "sweep and not java"
 
 # These two need Maven, and a JDK from 21 on in JAVA_HOME or on the PATH.
 java: $(VENV)/.ready
-	$(BIN)/pytest -n auto --dist worksteal -q -m java
+	$(BIN)/pytest -n logical --dist worksteal -q -m java
 
 payara: $(VENV)/.ready
 	$(BIN)/pytest --impl=examples/payara/payara.toml -n 2 -q --tck-report=reports/payara \

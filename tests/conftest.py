@@ -7,7 +7,7 @@ import pytest
 
 import forked_pytest
 
-BYSTANDERS = ("anyio", "langsmith_plugin", "rerunfailures", "respx", "timeout")
+BYSTANDERS = ("anyio", "langsmith_plugin", "rerunfailures", "respx", "socket", "timeout")
 
 
 @pytest.fixture(scope="session")
