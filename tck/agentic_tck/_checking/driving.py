@@ -1,12 +1,15 @@
 """Calls into the implementation that also note what a failure should show."""
 
+import __future__
+
 import itertools
 import linecache
 import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from types import ModuleType
+from functools import lru_cache
+from types import CodeType, ModuleType
 from typing import Any
 
 from agentic_tck import _impl as impl
@@ -61,7 +64,22 @@ def blank_module(**names: object) -> Iterator[ModuleType]:
         linecache.cache.pop(f"{module.__name__}.py", None)
 
 
-def run_in(module: ModuleType, source: str) -> None:
+def run_in(module: ModuleType, source: str, head: str = "") -> None:
+    """`head` is whole statements with which many sources begin, and which are compiled once."""
     path = f"{module.__name__}.py"
     linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
-    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    first = _filed_under(path, _compiled(head))
+    flags = first.co_flags & __future__.annotations.compiler_flag
+    below = "\n" * head.count("\n") + source.removeprefix(head)
+    for code in (first, compile(below, path, "exec", flags, dont_inherit=True)):
+        exec(code, vars(module))
+
+
+@lru_cache(1024)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "", "exec", dont_inherit=True)
+
+
+def _filed_under(path: str, code: CodeType) -> CodeType:
+    inner = [_filed_under(path, it) if isinstance(it, CodeType) else it for it in code.co_consts]
+    return code.replace(co_filename=path, co_consts=tuple(inner))

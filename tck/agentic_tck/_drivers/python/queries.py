@@ -25,7 +25,7 @@ def observe(case: QueryCase) -> dict[str, Any]:
         try:
             names = {name: getattr(impl, name) for name in program.binding_names}
             vars(module).update(names, print=notes.take)
-            run_in(module, program.body)
+            run_in(module, program.body, program.helpers)
         except Exception as error:
             return {"turns": notes.turns, "stopped": notes.chain_of(error)}
     return {"turns": notes.turns}

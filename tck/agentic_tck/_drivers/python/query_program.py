@@ -93,6 +93,10 @@ def _indented(lines: Iterable[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
+def _has_word(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"{word}\b(?<!\w{word})", text))
+
+
 def numbered(name: str, runtime: int) -> str:
     return f"{name}_{runtime + 1}" if runtime else name
 
@@ -107,6 +111,8 @@ class Program:
         self.binding_names = {"deploy"}
         """What it takes from the implementation."""
         self.body = self._body()
+        self.helpers = f"{self.body.partition(_REPLYING)[0]}{_REPLYING}\n"
+        """The lines with which the body begins."""
 
     def standalone(self, target: str) -> str:
         module, _, attribute = target.partition(":")
@@ -128,12 +134,10 @@ class Program:
             runtimes.append(f"closing({deployed}) as {numbered('runtime', number)}")
         main = [*self._model(), *agent, *models, f"with {', '.join(runtimes)}:"]
         text = "\n".join([*main, *_indented(sessions)])
-        used = set(re.findall(r"\w+", text))
-        text = "\n".join([*(it for name, it in _HELPERS.items() if name in used), text])
-        used = set(re.findall(r"\w+", text))
-        imports = [f"import {it}" for it in ("asyncio", "gc") if it in used]
+        text = "\n".join([*(it for name, it in _HELPERS.items() if _has_word(text, name)), text])
+        imports = [f"import {it}" for it in ("asyncio", "gc") if _has_word(text, it)]
         for module, names in _IMPORTS.items():
-            if found := [it for it in names if it in used]:
+            if found := [it for it in names if _has_word(text, it)]:
                 imports.append(f"from {module} import {', '.join(found)}")
         return "\n".join([*imports, text])
 

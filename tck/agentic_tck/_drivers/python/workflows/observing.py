@@ -31,7 +31,7 @@ _OF_THE_BINDING = (*ENGINE_ERRORS, "DeploymentException", EVENTS, FACADE)
 def observe(case: WorkflowCase) -> Observation:
     source = render(World(case))
     notes = _Notes(case)
-    names = {name: getattr(impl, name) for name in BINDING_NAMES if name in source.words}
+    names = {name: getattr(impl, name) for name in BINDING_NAMES if source.uses(name)}
     names |= _imported() | {
         "note": notes.note,
         "new": notes.new,
@@ -46,7 +46,7 @@ def observe(case: WorkflowCase) -> Observation:
     try:
         with blank_module(**names) as module:
             notes.read_names_from(vars(module))
-            run_in(module, heading + source.body)
+            run_in(module, heading + source.body, heading + source.helpers)
             return Observation(tuple(notes.records))
     except CheckFailed:
         raise

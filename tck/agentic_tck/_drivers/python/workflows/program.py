@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from agentic_tck._cases.workflows.form import FACADE, Effect, Event, WorkflowCase
 from agentic_tck._cases.workflows.world import ENGINE_ERRORS, World
@@ -104,16 +103,20 @@ _SURVIVORS = "def survivors(): collect(); return [it for it in get_objects() if 
 class Program:
     case: WorkflowCase
     body: str
+    helpers: str
+    """The lines with which the body begins."""
 
-    @cached_property
-    def words(self) -> set[str]:
-        return set(re.findall(r"(?<![\w'.])[A-Za-z]\w*|(?<=: ')\w+|(?<=> ')\w+", self.body))
+    def uses(self, name: str) -> bool:
+        """As a name in the code, or in a quoted annotation."""
+        pattern = rf"{name}\b(?:(?<![\w'.]{name})|(?<=[:>] '{name}))"
+        return name in self.body and bool(re.search(pattern, self.body))
 
 
 def render(world: World) -> Program:
     body = "\n".join(_Writer(world).lines())
     helpers = [text for name, text in HELPERS.items() if f"{name}(" in body or name == "Value"]
-    return Program(world.case, "\n".join([*helpers, body]))
+    head = "".join(f"{it}\n" for it in helpers)
+    return Program(world.case, head + body, head)
 
 
 def source_of(case: WorkflowCase) -> str:
@@ -125,15 +128,15 @@ def source_of(case: WorkflowCase) -> str:
         "Barrier",
     ]
     module, _, attribute = current_scene().settings.target.partition(":")
-    binding = [name for name in BINDING_NAMES if name in program.words]
+    binding = list(filter(program.uses, BINDING_NAMES))
     lines = ["from __future__ import annotations"] * case.is_postponed
     for source, names in imports.items():
-        if used := [name for name in names if name in program.words]:
+        if used := list(filter(program.uses, names)):
             lines.append(f"from {source} import {', '.join(used)}")
     lines.append(f"from {module} import {attribute.partition('.')[0] or ', '.join(binding)}")
     if attribute:
         lines.append(f"{', '.join(binding)}, = {', '.join(f'{attribute}.{it}' for it in binding)},")
-    if "survivors" in program.words:
+    if program.uses("survivors"):
         lines += ["from gc import collect, get_objects", _SURVIVORS]
     return "\n".join([*lines, _NOTING, program.body])
 
