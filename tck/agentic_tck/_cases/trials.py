@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count, cycle, islice
+from itertools import count, cycle, islice, pairwise
 from math import ceil
 from random import Random
 from typing import Any
@@ -108,19 +108,21 @@ class Sampler:
     def _fitted(self, base: Any, chosen: list[Variation[Any]], random: Random) -> Trial | None:
         """With as many of the variations as apply. The model is slow, so it is asked last."""
         steps = [Step(it, random.getrandbits(32), it.size) for it in chosen]
-        case, applied = base, []
+        cases, applied = [base], []
         for step in steps:
             with suppress(Undecided):
-                case = step.applied_to(case)
+                cases.append(step.applied_to(cases[-1]))
                 applied.append(step)
         if not applied:
             return None
         with suppress(Undecided):
-            return Trial(base, tuple(applied), case, self._decided(case))
+            return Trial(base, tuple(applied), cases[-1], self._decided(cases[-1]))
         found = None
-        for step in applied:
+        for step, (before, after) in zip(applied, pairwise(cases), strict=True):
             with suppress(Undecided):
-                case = step.applied_to(found.case if found else base)
+                start = found.case if found else base
+                case = after if start is before else step.applied_to(start)
+                require(case is not cases[-1], "the model has refused it already")
                 earlier: tuple[Step, ...] = found.steps if found else ()
                 found = Trial(base, (*earlier, step), case, self._decided(case))
         return found

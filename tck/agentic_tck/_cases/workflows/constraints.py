@@ -41,6 +41,8 @@ def _is_valid(value: Thing, world: World, objects: Mapping[str, Thing]) -> bool:
                     is_valid &= all([_keeps(it, held) for it in field.of.constraints])  # noqa: C419
                 inner.update(objects[it] for it in record.slots[name].objects)
         level = {it for it in inner if world.record_kind(it.type)}
+        if not level:
+            break
     require(not level, "too many levels, or a cycle")
     return is_valid
 

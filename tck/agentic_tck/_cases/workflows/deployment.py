@@ -1,7 +1,7 @@
 """The model of `deploy`: which phases an agent has, in what order, and what is refused."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from agentic_tck._cases import sizes
@@ -17,21 +17,22 @@ from agentic_tck._cases.workflows.form import (
     Class,
     Parameter,
     Phase,
+    WorkflowCase,
 )
 from agentic_tck._cases.workflows.terms import Terms
 from agentic_tck._cases.workflows.world import World
 
 
-@dataclass(frozen=True)
 class Member:
-    phase: Phase
-    owner: Agent
-    """The class that declares it."""
-    overridden: tuple["Member", ...] = ()
+    """A phase, with the class that declares it."""
 
-    @property
-    def first(self) -> Parameter | None:
-        return self.owner.first_of(self.phase)
+    def __init__(
+        self, phase: Phase, owner: Agent, overridden: tuple["Member", ...], case: WorkflowCase
+    ) -> None:
+        self.phase, self.owner, self.overridden = phase, owner, overridden
+        self.first, self.tools = owner.first_of(phase), case.tools_of(owner, phase)
+        self.later = (*phase.parameters, *map(Parameter, self.tools.values()))
+        """All its parameters but the first."""
 
 
 class Plan:
@@ -47,7 +48,7 @@ class Plan:
                 overridden = (*earlier.overridden, earlier) if earlier else ()
                 if earlier and earlier.phase.kind == "plain":
                     del found[phase.method_name]  # it holds no place
-                found[phase.method_name] = Member(phase, owner, overridden)
+                found[phase.method_name] = Member(phase, owner, overridden, world.case)
         self.members = list(found.values())
         self._by_kind: dict[str, list[Member]] = {}
         for member in self.members:
@@ -61,8 +62,8 @@ class Plan:
     def ordered(self) -> tuple[list[Member], str]:
         """The steps as they run, and the rule that says so."""
         steps, ranks = self.steps, [it.phase.rank for it in self.steps]
-        for rank in set(ranks):
-            if ranks.count(rank) > 1:
+        for rank, count in Counter(ranks).items():
+            if count > 1:
                 self._require_an_order([it for it in steps if it.phase.rank == rank], rank)
         if None in ranks or not steps:
             return steps, "FLOW-03"
@@ -93,12 +94,22 @@ class Deployment:
         self._best: dict[tuple[str, ...], tuple[list[Bean], str]] = {}
         self._depths: dict[str, int] = {}
         require(len(self.beans) + len(self.plans) <= sizes.CLASSES, "too many classes")
+        self._places: dict[str, list[int]] = {}
+        for place, bean in enumerate(self.beans):
+            for name in world.types_of(bean.type):
+                self._places.setdefault(name, []).append(place)
+
+    def beans_matching(self, wanted: tuple[str, ...]) -> list[Bean]:
+        if self._places.keys().isdisjoint(wanted):
+            return []
+        places = {place for name in wanted for place in self._places.get(name, ())}
+        return [self.beans[place] for place in sorted(places)]
 
     def beans_for(self, parameter: Parameter) -> tuple[list[Bean], str]:
         """The best beans, several if they are equal, and the rule that makes them so."""
-        wanted, is_a = parameter.types, self.world.is_a
+        wanted = parameter.types
         if wanted not in self._best:
-            matching = [bean for bean in self.beans if is_a(bean.type, *wanted)]
+            matching = self.beans_matching(wanted)
             require(len(matching) < 2 or not parameter.also, "which of a union's beans is exact")
             best = [bean for bean in matching if bean.type in wanted] or matching
             types = {bean.type for bean in best}

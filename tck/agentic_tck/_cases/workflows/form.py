@@ -12,6 +12,7 @@ from agentic_tck._cases.family import Data
 FACADE, EVENTS = "LargeLanguageModel", "Events"
 UNANNOTATED, UNDEFINED = "", "Undefined"
 STEPS = ("decision", "action")
+_WITH_FIRST = ("trigger", "handler", "observer")
 
 Constant = bool | int | float | str | tuple[int, ...] | None
 Scope = Literal["workflow", "application"]
@@ -213,8 +214,7 @@ class Agent(Declared):
 
     def first_of(self, phase: Phase) -> Parameter | None:
         """The parameter that gets a trigger's or observer's event, or a handler's exception."""
-        kinds = {phase.kind, phase.also}
-        if phase.lacks_first or not kinds & {"trigger", "handler", "observer"}:
+        if phase.lacks_first or not (phase.kind in _WITH_FIRST or phase.also in _WITH_FIRST):
             return None
         return phase.first or Parameter(phase.handles or self.event)
 

@@ -23,7 +23,7 @@ def readings_of(deployment: Deployment) -> set[str]:
         "a second facade": any(it.type in (FACADE, EVENTS) for it in beans),
         "defaults in a constructor": any(it.has_fallback for it in needs),
         "a parameter that several beans match": any(
-            sum(world.is_a(bean.type, *types) for bean in beans) > 1 for types in set(wanted)
+            len(deployment.beans_matching(types)) > 1 for types in set(wanted)
         ),
         "inherited steps keep their order of declaration": any(
             len(plan.steps) > 1 and it.owner is not plan.agent and it.phase.rank is None
@@ -52,7 +52,7 @@ def return_patterns_of(decision: Phase) -> set[str]:
 
 
 def _of_member(member: Member, deployment: Deployment) -> Iterator[str]:
-    phase, world = member.phase, deployment.world
+    phase = member.phase
     parameters = [*filter(None, [member.first]), *phase.parameters]
     if phase.method_name.startswith("_"):
         yield "a private phase runs"
@@ -66,7 +66,7 @@ def _of_member(member: Member, deployment: Deployment) -> Iterator[str]:
         yield "an outcome returns a value"
     if phase.kind == "trigger" and member.first and not phase.marks_event:
         has_others = phase.parameters or any(it.bean for it in phase.effects)
-        if has_others and any(world.is_a(it.type, *member.first.types) for it in deployment.beans):
+        if has_others and deployment.beans_matching(member.first.types):
             yield "a trigger's first parameter is its event, even if a bean matches it"
 
 

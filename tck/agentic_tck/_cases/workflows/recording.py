@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from agentic_tck._cases.family import Undecided, require
 from agentic_tck._cases.workflows.form import EVENTS, FACADE, Effect
@@ -63,7 +64,7 @@ class Recording:
             Record(
                 name,
                 self.because,
-                tuple(self._argument(*it) for it in arguments),
+                tuple(starmap(self._argument, arguments)),
                 by,
                 self._argument(*instance) if instance else None,
                 tuple(self.instead.items()),

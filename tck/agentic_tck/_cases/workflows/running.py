@@ -226,28 +226,31 @@ class Workflow:
 
     def _arguments(self, member: Member, error: Thing | None = None) -> list[Resolved]:
         """Those that it records. A failure to resolve or to validate one is raised."""
-        phase, is_a = member.phase, self._world.is_a
-        tools = self._world.case.tools_of(member.owner, phase)
-        later = [*phase.parameters, *map(Parameter, tools.values())]
-        arguments: list[Resolved] = []
-        if first := member.first:
+        phase, first, later, tools = member.phase, member.first, member.later, member.tools
+        if not (first or later):
+            return []
+        is_a, arguments = self._world.is_a, list[Resolved]()
+        if first:
             given = error or self._event
             # RES-08 leaves a trigger's later parameters aside, and a handler's are left open.
             require(not any(is_a(given.type, *it.types) for it in later), "it may get the first")
-            rivals = [self._event, *(value for value, _ in self._sources.state)]
+            rivals = [self._event, *(value for value, _ in self._sources.state)] if error else ()
             is_contested = any(is_a(it.type, *first.types) for it in rivals)
-            if error and is_contested:
+            if is_contested:
                 self._terms.ours.add("the exception wins over a matching event or value")
             rule = "RES-01" if not error else "RES-06" if is_contested else self._log.because
             arguments.append((given, rule))
         failures: list[Raised] = []
-        for place, parameter in enumerate(later):
+        by_type: dict[str, list[Parameter]] = {}
+        for parameter in later:
+            earlier = by_type.setdefault(parameter.type, [])
             try:
-                arguments.append(self._argument(phase, parameter, later[:place], bool(error)))
+                arguments.append(self._argument(phase, parameter, earlier, bool(error)))
             except Raised as raised:
                 failures.append(raised)
                 arguments.append((literal(None), raised.rule))
-        declared = [first, *later] if first else later
+            earlier.append(parameter)
+        declared = (first, *later) if first else later
         for parameter, (value, _) in zip(declared, arguments, strict=True):
             if parameter.constraints and not self._is_fallback(value):
                 failures += self._violations(parameter, value, phase)

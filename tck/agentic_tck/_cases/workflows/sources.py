@@ -53,7 +53,7 @@ class Sources:
         source = self._event if is_event else in_state[-1][0]
         if self._deployment.world.is_plainly_a(source.type, *wanted):
             self._runtime.served.add((phase, parameter))
-        has_bean = any(is_a(bean.type, *wanted) for bean in self._deployment.beans)
+        has_bean = self._deployment.beans_matching(wanted)
         if is_event:
             return self._event, "RES-04" if in_state else "RES-07" if has_bean else "RES-01"
         value, rule = in_state[-1]

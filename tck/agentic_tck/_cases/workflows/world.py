@@ -102,6 +102,9 @@ class World:
         self.places = {it.label: place for place, it in enumerate(case.objects)}
         self._virtual = {it.name: it.virtual_bases for it in case.classes if it.virtual_bases}
         self._types: dict[str, frozenset[str]] = {}
+        self._ancestries: dict[str, tuple[Class | Agent, ...]] = {}
+        self._records = {it.name: it.record for it in case.classes if it.record}
+        self._traits = {trait for it in everything for trait in it.traits}
 
     def comes_after(self, name: str, *others: str) -> bool:
         """Whether one of the others is not defined before this class."""
@@ -111,33 +114,38 @@ class World:
         return name in self._lineages
 
     def lineage(self, name: str | None) -> tuple[str, ...]:
-        require(name in self._lineages, f"there is no class {name}")
+        if name not in self._lineages:
+            raise Undecided(f"there is no class {name}")
         return self._lineages[name or ""]
 
-    def ancestry(self, name: str) -> list[Class | Agent]:
+    def ancestry(self, name: str) -> tuple[Class | Agent, ...]:
         """The part of the lineage that the case declares."""
-        return [self.declared[it] for it in self.lineage(name) if it in self.declared]
+        if name not in self._ancestries:
+            found = [self.declared[it] for it in self.lineage(name) if it in self.declared]
+            self._ancestries[name] = tuple(found)
+        return self._ancestries[name]
 
     def is_a(self, name: str, *wanted: str) -> bool:
-        return not self._types_of(name).isdisjoint(wanted)
+        return not (self._types.get(name) or self.types_of(name)).isdisjoint(wanted)
 
     def is_plainly_a(self, name: str, *wanted: str) -> bool:
         """Whether it shows that it may be, whichever of its classes an annotation names."""
-        return all(
-            self.is_a(cls, *wanted) or any(self.is_a(it, cls) for it in wanted)
-            for cls in self._types_of(name)
-        )
+        narrower = self.types_of(name).difference(*map(self.types_of, wanted))
+        return all(self.is_a(cls, *wanted) for cls in narrower)
 
-    def _types_of(self, name: str) -> frozenset[str]:
+    def types_of(self, name: str) -> frozenset[str]:
         if name not in self._types:
-            lineage = self._lineages.get(name, ())
-            virtual = (it for cls in lineage for it in self._virtual.get(cls, ()))
-            self._types[name] = frozenset((*lineage, *virtual))
+            lineage = frozenset(self._lineages.get(name, ()))
+            virtual = [bases for cls, bases in self._virtual.items() if cls in lineage]
+            self._types[name] = lineage.union(*virtual)
         return self._types[name]
 
     def constructor_of(self, name: str) -> Class | Agent | None:
         """The nearest class with a constructor. One with callbacks has one, or inherits it."""
-        return next((it for it in self.ancestry(name) if it.name in self._constructing), None)
+        for cls in self.ancestry(name):
+            if cls.name in self._constructing:
+                return cls
+        return None
 
     @cached_property
     def _constructing(self) -> set[str]:
@@ -148,13 +156,16 @@ class World:
         return names
 
     def record_kind(self, name: str) -> str | None:
-        return next((it.record for it in self._classes_of(name) if it.record), None)
+        return next(filter(None, map(self._records.get, self.lineage(name))), None)
 
     def fields_of(self, name: str) -> dict[str, Field]:
         return {it.name: it for cls in reversed(self._classes_of(name)) for it in cls.fields}
 
     def has_trait(self, name: str, *traits: str) -> bool:
-        return any(trait in traits for cls in self.ancestry(name) for trait in cls.traits)
+        ancestry = self.ancestry(name)
+        if self._traits.isdisjoint(traits):
+            return False
+        return any(trait in traits for cls in ancestry for trait in cls.traits)
 
     def is_deceptive(self, name: str) -> bool:
         looks_false = any(it.falsy or it.looks_failed for it in self._classes_of(name))
