@@ -51,6 +51,8 @@ def phase(kind: Kind, name: str, *parts: Part, **more: Any) -> Phase:
 
 def having(base: Phase, *parts: Part) -> Phase:
     """With these parts too. Its new endings go before the old ones."""
+    if not (parts or base.endings):
+        return base
     listed = [Parameter(it) if isinstance(it, str) else it for it in parts]
     endings = [*(it for it in listed if isinstance(it, Ending)), *base.endings]
     last = next((at for at, it in enumerate(endings) if it.when is None), len(endings))
