@@ -36,6 +36,12 @@ if TYPE_CHECKING:
 class Missing(CheckFailed, AttributeError):
     """An `AttributeError` too, for an engine that probes the members of a deployed module."""
 
+    name: str
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the implementation exports `{name}`", "no such name")
+        self.name = name
+
 
 def __getattr__(name: str) -> Any:
     if name.startswith("__"):  # tools that inspect modules probe for these
@@ -43,4 +49,4 @@ def __getattr__(name: str) -> Any:
     try:
         return getattr(current_scene().implementation, name)
     except AttributeError:
-        raise Missing(f"the implementation exports `{name}`", "no such name") from None
+        raise Missing(name) from None

@@ -1,11 +1,16 @@
 """The pytest plugin. It registers options, and does nothing more until `--impl` asks."""
 
+import os
+import shlex
 from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
 
 import pytest
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    _withdraw_earlier_report(pluginmanager.get_plugin("pytestconfig"))
     add = parser.getgroup("agentic-tck", "conformance to the agentic programming model").addoption
     # `--impl` itself is not registered: that would crash every project that defines it later.
     add(
@@ -21,6 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--tck-suite", metavar="NAME", action="append", help="run only this suite; repeatable")
     add("--tck-rule", metavar="ID", action="append", help="run only this rule; repeatable")
+    add("--tck-check", metavar="ID", action="append", help="run only this check; repeatable")
     add("--tck-report", metavar="DIR", help="write the report and the badge; use --tck-report=DIR")
     add(
         "--tck-known-failures",
@@ -42,6 +48,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         type=float,
         help="the limit for one check or one generated case (default: 30; through a harness, 20)",
     )
+
+
+def _withdraw_earlier_report(config: Any) -> None:
+    """Now, since a wrong value of any option ends the run before another hook is called."""
+    arguments = [*shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *config.invocation_params.args]
+    with suppress(ValueError):  # a plugin that is given to `pytest.main` comes before the ini file
+        arguments[:0] = config.getini("addopts")
+    is_asked_for = any(str(it).startswith("--tck-report") for it in arguments)
+    if is_asked_for and "PYTEST_XDIST_WORKER" not in os.environ:
+        from agentic_tck._plugin.withdrawal import withdraw_by
+
+        withdraw_by(list(map(str, arguments)), config.invocation_params.dir)
 
 
 @pytest.hookimpl(wrapper=True)

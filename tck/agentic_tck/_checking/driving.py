@@ -15,8 +15,8 @@ from typing import Any
 from agentic_tck import _impl as impl
 from agentic_tck._checking import samples
 from agentic_tck._checking.expectations import describe, shortened
+from agentic_tck._checking.frames import PROGRAM_PREFIX
 from agentic_tck._checking.scene import current_scene, show
-from agentic_tck._checking.symptoms import PROGRAM_PREFIX
 
 _program_numbers = itertools.count()
 

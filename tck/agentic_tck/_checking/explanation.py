@@ -8,18 +8,53 @@ from typing import Any
 
 from agentic_tck._catalogue import RULES, Rule
 from agentic_tck._checking.expectations import describe, shortened
+from agentic_tck._checking.frames import is_the_kits, origin_of
 from agentic_tck._checking.registry import Check
-from agentic_tck._checking.scene import CheckFailed, Failure
-from agentic_tck._checking.symptoms import origin_of
+from agentic_tck._checking.scene import CheckFailed, Failure, Settings, current_scene
+from agentic_tck._checking.standalone import program_of
+from agentic_tck._checking.symptoms import DIFFERENCE, TIME_OUT
+from agentic_tck._drivers.driver import Driver
+from agentic_tck._impl import Missing
 
 _WIDTH = 100
 _LABEL_WIDTH = 10
+PROGRAM_HEADING = "# Paste from here on. This program fails as the check does."
 
 
-def explain(check: Check, failure: Failure) -> str:
-    rule, error = RULES[failure.rule], failure.error
+def difference_of(error: BaseException) -> CheckFailed:
+    """What ended a check, as an expected side and a got side."""
     if not isinstance(error, CheckFailed):
-        error = CheckFailed("no exception", f"raises {describe(error)}\n{origin_of(error)}".strip())
+        got = f"raises {describe(error)}\n{origin_of(error)}".strip()
+        difference = CheckFailed("no exception", got)
+        difference.raised = error
+        return difference
+    if error.raised is None and error.got.startswith("raises "):
+        error.raised = error.__context__
+    return error.raised if isinstance(error.raised, Missing) else error
+
+
+def summary_of(difference: CheckFailed) -> str:
+    sides = (" ".join(it[:_WIDTH].split()) for it in (difference.expected, difference.got))
+    return printable("expected {}; got {}".format(*sides))
+
+
+def cause_of(difference: CheckFailed, symptom: str) -> str:
+    """An exception that the binding provides for has many causes, so its text counts too."""
+    error = difference.raised
+    if (
+        error is None
+        or isinstance(difference, Missing)
+        or symptom == TIME_OUT
+        or is_the_kits(str(type(error).__module__))
+    ):
+        return ""
+    origin = origin_of(error)
+    what = type(error).__name__ if origin and symptom != DIFFERENCE else describe(error)[:_WIDTH]
+    return printable(f"{what} {origin}".strip())
+
+
+def explain(check: Check, failure: Failure, error: CheckFailed, settings: Settings) -> str:
+    program = _program_of(check, failure, error, settings.target)
     case = ", ".join(f"{name}={describe(value)}" for name, value in _shown_case(check, failure))
     rows = {
         "case": shortened(case),
@@ -29,16 +64,39 @@ def explain(check: Check, failure: Failure) -> str:
         "got": error.got if error.unanswered else shortened(error.got, beside=error.expected),
         "jakarta": textwrap.fill(error.cites, _WIDTH - _LABEL_WIDTH),
         "advice": error.readings and f"Jakarta's text does not demand this: {error.readings}",
+        "check": _place_of(check) if _is_hand_written(check) else "",
+        "rerun": settings.rerun(check.id),
     }
-    program = failure.program() if failure.program else ""
-    sources = [] if failure.program else _sources(check, failure)
+    sources = [] if program or failure.program else _sources(check, failure)
     parts = [
-        heading_of(rule, "ADVICE" if error.readings else ""),
+        heading_of(RULES[failure.rule], "ADVICE" if error.readings else ""),
         textwrap.indent("\n\n".join(sources), "    "),
         "\n".join(row(label, value) for label, value in rows.items() if value),
         program,
     ]
     return printable("\n\n".join(filter(None, parts)))
+
+
+def _program_of(check: Check, failure: Failure, error: CheckFailed, target: str) -> str:
+    if isinstance(error, Missing):
+        path = ".".join(filter(None, [*target.split(":"), error.name]))
+        source = f"import {target.partition(':')[0]}\n{path}"
+    elif failure.program:
+        source = failure.program()
+    else:
+        source = (_is_hand_written(check) and program_of(check, target)) or ""
+    is_python = not isinstance(current_scene().implementation, Driver)
+    return f"{PROGRAM_HEADING}\n{source.strip()}" if source and is_python else source
+
+
+def _is_hand_written(check: Check) -> bool:
+    return not (check.cases or check.is_wide)
+
+
+def _place_of(check: Check) -> str:
+    """From the package's folder on, since the rest of the path differs between machines."""
+    module, code = check.body.__module__, check.body.__code__
+    return f"{module.replace('.', '/')}.py:{code.co_firstlineno}"
 
 
 def heading_of(rule: Rule, level: str = "") -> str:

@@ -93,16 +93,24 @@ def _labelled(axis: Mapping[str, Any] | Iterable[Any]) -> list[tuple[str, Any]]:
     return [(str(value), value) for value in axis]
 
 
-def checks_of(suite_names: Collection[str]) -> list[Check]:
+def checks_named(ids: Collection[str], suite_names: Collection[str]) -> list[Check]:
+    """Those of the suites that the ids begin with, which is quick. None, unless all are there."""
+    own = {SUITE_OF.get(it.partition("/")[0]) for it in ids}
+    found = checks_of(suite_names, [name for name in suite_names if name in own])
+    return found if {it.id for it in found}.issuperset(ids) else []
+
+
+def checks_of(suite_names: Collection[str], folders_of: Iterable[str] | None = None) -> list[Check]:
     """The checks that apply when these suites do, in the catalogue's order.
 
     What else was imported, and in which order, plays no part: a check counts only where the
     suite whose folder holds it applies too.
     """
-    for name in suite_names:
+    searched = list(suite_names if folders_of is None else folders_of)
+    for name in searched:
         _import_suite(name)
     place = {rule: index for index, rule in enumerate(RULES)}
-    folders = tuple(f"{_package_of(name)}." for name in suite_names)
+    folders = tuple(f"{_package_of(name)}." for name in searched)
     applicable = (
         found
         for found in _registered.values()

@@ -7,12 +7,15 @@ import inspect
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
-from agentic_tck._checking.explanation import explain
+from agentic_tck._checking.explanation import cause_of, difference_of, explain, summary_of
+from agentic_tck._checking.frames import as_the_engines, stuck_in
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.scene import CheckFailed, Failure, Scene, Settings, Silence, enter_scene
 from agentic_tck._checking.symptoms import DIFFERENCE
+from agentic_tck._checking.waiting import MOMENT, is_debugger_open
+from agentic_tck._impl import Missing
 
 _PROGRESS_SECONDS = 5
 
@@ -28,6 +31,14 @@ class Finding:
     is_advice: bool = False
     unanswered: Silence = ""
     """Then nothing is known of the rule."""
+    summary: str = ""
+    """What was expected and what happened, on one line."""
+    cause: str = ""
+    """Alike for the failures that one line of the engine brings about."""
+    lacks: str = ""
+    """The name that the implementation does not export, where that is why."""
+    raised: BaseException | None = field(default=None, compare=False)
+    """With the engine's frames alone. It stays in the process that ran the check."""
 
 
 def run_check(
@@ -54,28 +65,44 @@ def run_check(
     # Only a daemon thread can be left behind when the implementation hangs.
     thread = threading.Thread(target=work, name=check.id, daemon=True)
     thread.start()
-    while True:
-        left = scene.started + settings.timeout - time.monotonic()
-        thread.join(min(left, _PROGRESS_SECONDS))
+    if _ends_in_time(thread, scene, progress):
+        failures = scene.failures
+    else:
+        late = CheckFailed(f"an end within {settings.timeout:g} s (--tck-timeout)", "still running")
+        late.raised = stuck_in(thread.ident)
+        failures = [*scene.failures, scene.failure_from(late)]
+        _abandon(thread, scene)
+    return [_finding(check, it, settings) for it in failures]
+
+
+def _ends_in_time(thread: threading.Thread, scene: Scene, progress: Callable[[int], None]) -> bool:
+    told = time.monotonic()
+    while (looked := time.monotonic()) < scene.started + scene.settings.timeout:
+        thread.join(MOMENT)
+        now = time.monotonic()
         if not thread.is_alive():
-            failures = scene.failures
-            break
-        if left <= 0:
-            limit = f"an end within {settings.timeout:g} s (--tck-timeout)"
-            failures = [*scene.failures, scene.failure_from(CheckFailed(limit, "still running"))]
-            _abandon(thread, scene)
-            break
-        if check.is_wide:
+            return True
+        if is_debugger_open():
+            scene.started, told = min(now, scene.started + now - looked), now
+        elif now - told > _PROGRESS_SECONDS:
+            told = now
             progress(scene.cases_run)
-    return [_finding(check, it) for it in failures]
+    return False
 
 
-def _finding(check: Check, failure: Failure) -> Finding:
-    error, found = failure.error, Finding(failure.rule, explain(check, failure), failure.symptom)
-    if not isinstance(error, CheckFailed):
-        return replace(found, is_advice=check.is_advice)
-    is_advice = check.is_advice or bool(error.readings)
-    return replace(found, is_advice=is_advice, unanswered=error.unanswered)
+def _finding(check: Check, failure: Failure, settings: Settings) -> Finding:
+    difference = difference_of(failure.error)
+    return Finding(
+        failure.rule,
+        explain(check, failure, difference, settings),
+        failure.symptom,
+        is_advice=check.is_advice or bool(difference.readings),
+        unanswered=difference.unanswered,
+        summary=summary_of(difference),
+        cause=cause_of(difference, failure.symptom),
+        lacks=difference.name if isinstance(difference, Missing) else "",
+        raised=as_the_engines(difference.raised),
+    )
 
 
 def _abandon(thread: threading.Thread, scene: Scene) -> None:

@@ -1,5 +1,6 @@
 """What the running check works with, and what it leaves for the reader of its failure."""
 
+import shlex
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -48,6 +49,11 @@ class Settings:
     """In a selection, the rules whose failures are asked for."""
     target: str = "mypkg"
     """How generated source imports the implementation: `module` or `module:object`."""
+    command: str = ""
+    """The start of a command that runs a check again as this run does."""
+
+    def rerun(self, check_id: str) -> str:
+        return self.command and f"{self.command} --tck-check={shlex.quote(check_id)}"
 
     def known_reason(self, rule: str, check_id: str) -> str | None:
         return self.known_failures.get(check_id) or self.known_failures.get(rule)

@@ -3,11 +3,12 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from agentic_tck._checking.expectations import fail
 from agentic_tck._checking.scene import current_scene
+from agentic_tck._checking.waiting import waited
 
 T = TypeVar("T")
 
@@ -15,27 +16,36 @@ _LINGER_SECONDS = 0.05
 
 
 class Meeting:
-    """A barrier for a number of threads."""
+    """A barrier for a number of threads. Once one has waited in vain, no other waits."""
 
     def __init__(self, parties: int) -> None:
-        self._barrier = threading.Barrier(parties)
-        self._patience = current_scene().patience
+        self._parties, self._patience = parties, current_scene().patience
+        self._change = threading.Condition()
+        self._arrivals, self._is_broken = 0, False
 
     def wait(self) -> None:
         """For a place where the rule says that all can be at once."""
-        try:
-            self._barrier.wait(self._patience)
-        except threading.BrokenBarrierError:
-            fail(f"{self._barrier.parties} threads at this point at once", "not all arrived")
+        if not self._all_arrive_within(self._patience):
+            fail(f"{self._parties} threads at this point at once", "not all arrived")
 
     def linger(self) -> None:
         """For a place that a right engine may guard with a lock: hold it open for a moment."""
-        with suppress(threading.BrokenBarrierError):
-            self._barrier.wait(_LINGER_SECONDS)
+        self._all_arrive_within(_LINGER_SECONDS)
+
+    def _all_arrive_within(self, seconds: float) -> bool:
+        with self._change:
+            needed = (self._arrivals // self._parties + 1) * self._parties
+            self._arrivals += not self._is_broken
+            is_over = partial(
+                self._change.wait_for, lambda: self._is_broken or self._arrivals >= needed
+            )
+            self._is_broken = not waited(is_over, seconds) or self._is_broken
+            self._change.notify_all()
+            return self._arrivals >= needed
 
 
 def wait_for(signal: threading.Event, what: str) -> None:
-    if not signal.wait(current_scene().patience):
+    if not waited(signal.wait, current_scene().patience):
         fail(what, "it did not happen in time")
 
 
@@ -56,11 +66,16 @@ def in_parallel(*jobs: Callable[[], T]) -> list[T]:
     for thread in threads:
         thread.start()
     # Longer than a `Meeting` waits, whose failure says more.
-    deadline = time.monotonic() + 2 * current_scene().patience
-    for thread in threads:
-        thread.join(max(0, deadline - time.monotonic()))
+    waited(partial(_have_ended, threads), 2 * current_scene().patience)
     if errors:
         raise errors[0]
     if len(results) < len(jobs):
         fail(f"{len(jobs)} threads finish", f"{len(results)} finished in time")
     return [results[index] for index in range(len(jobs))]
+
+
+def _have_ended(threads: list[threading.Thread], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
+    return not any(thread.is_alive() for thread in threads)

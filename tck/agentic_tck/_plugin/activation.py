@@ -16,18 +16,20 @@ from agentic_tck._catalogue import (
     is_jakarta,
     look_up,
 )
-from agentic_tck._checking.registry import checks_of
+from agentic_tck._checking.registry import checks_named, checks_of
 from agentic_tck._checking.retired import with_replacements
 from agentic_tck._checking.scene import Settings
 from agentic_tck._checking.standing import for_jakarta, with_cases
 from agentic_tck._drivers.driver import CASE_SECONDS, START_SECONDS, Driver
+from agentic_tck._plugin.choosing import ids_named
 from agentic_tck._plugin.collection import Collection
-from agentic_tck._plugin.hangs import LastResort, StuckThreads
+from agentic_tck._plugin.guard import Guard
 from agentic_tck._plugin.judging import Judge
 from agentic_tck._plugin.known_failures import read_known_failures
 from agentic_tck._plugin.loading import load, target_of
 from agentic_tck._plugin.reporting import run_of, withdraw_earlier_report
 from agentic_tck._plugin.selection import borrowed_for
+from agentic_tck._plugin.showing import Showing
 from agentic_tck._report.model import Implementation
 
 IMPLEMENTATION = pytest.StashKey[object]()
@@ -55,24 +57,28 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
     listing = options.tck_known_failures
     known = {} if listing is None else read_known_failures(folder / Path(listing).expanduser())
 
-    config.pluginmanager.register(StuckThreads(), "agentic-tck-stuck-threads")
-    implementation, described, timeout = _attached(config, options, claimed or None)
-    last_resort = LastResort(timeout)
-    config.add_cleanup(last_resort.close)
+    guard = Guard(config)
+    config.pluginmanager.register(guard, "agentic-tck-guard")
+    implementation, described, timeout = _attached(config, guard, claimed or None)
+    guard.after_loading(timeout)
     config.stash[IMPLEMENTATION] = implementation
     profile = claimed or (implementation.profile if isinstance(implementation, Driver) else "full")
     suites = applicable_suites(profile, described.capabilities)
     for name in (*chosen_suites, *chosen_rules):
         _require_applicable(name, profile, suites)
 
-    checks = checks_of(suites)
+    named = options.tck_check or ()
+    chosen = {*chosen_suites, *chosen_rules} or set(() if named else suites)
+    is_quick = not (chosen or known or options.tck_report or described.language)
+    checks = checks_named(named, suites) if is_quick and not is_jakarta(profile) else []
+    checks = checks or checks_of(suites)
     if is_jakarta(profile):
         checks = for_jakarta(checks)
     elif isinstance(implementation, Driver):
         checks = with_cases(checks)
-    chosen = {*chosen_suites, *chosen_rules} or set(suites)
     rules = frozenset(rule for rule in RULES if {rule, SUITE_OF[rule]} & chosen)
-    selected = [check for check in checks if check.rule in rules]
+    ids = ids_named(named, checks, profile)
+    selected = [check for check in checks if check.rule in rules or check.id in ids]
     run = run_of(options, described, profile)
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         config.args = []
@@ -84,30 +90,27 @@ def _activate(config: pytest.Config, options: Namespace) -> None:
         seed=run.seed,
         known_failures=with_replacements(known),
         target=target_of(options.tck_impl),
+        command=_command(config),
     )
-    collection = Collection(
-        selected,
-        borrowed_for(rules, checks),
-        implementation,
-        settings,
-        run,
-        _command(config),
-        last_resort,
-    )
+    borrowed = borrowed_for(rules, (check for check in checks if check.id not in ids))
+    collection = Collection(selected, rules, borrowed, implementation, settings, run, guard)
     config.pluginmanager.register(collection, "agentic-tck-collection")
     if is_judging:
         judge = Judge(run, checks, rules, known, _profile_hint(implementation, profile))
         config.pluginmanager.register(judge, "agentic-tck-judge")
+        config.pluginmanager.register(Showing(collection), "agentic-tck-showing")
 
 
 def _attached(
-    config: pytest.Config, options: Namespace, profile: str | None
+    config: pytest.Config, guard: Guard, profile: str | None
 ) -> tuple[object, Implementation, float]:
     """With the limit for one check or one generated case."""
+    options = config.option
     name, folder = options.tck_impl, config.invocation_params.dir
     if not name.casefold().endswith(".toml"):
         timeout = options.tck_timeout or Settings.timeout
-        return *load(name, folder, timeout), timeout
+        guard.during_import(name, timeout)
+        return *load(name, folder), timeout
     from agentic_tck._drivers.description import driver_for
 
     seconds = options.tck_timeout or CASE_SECONDS
@@ -149,4 +152,8 @@ def _command(config: pytest.Config) -> str:
         words.append(f"--tck-seed={options.tck_seed}")
     if options.tck_examples != Settings.examples:
         words.append(f"--tck-examples={options.tck_examples}")
-    return shlex.join(words)
+    if options.tck_timeout is not None:
+        words.append(f"--tck-timeout={options.tck_timeout:g}")
+    if options.tck_known_failures is not None:  # they decide which cases are varied
+        words.append(f"--tck-known-failures={options.tck_known_failures}")
+    return shlex.join([*words, *["--tck-strict"] * options.tck_strict])

@@ -1,11 +1,10 @@
 """The checks as pytest items, out of reach of the project's fixtures and file patterns."""
 
-import gc
 import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,11 @@ from typing import Any
 import pytest
 
 from agentic_tck._catalogue import RULES, SUITE_OF
-from agentic_tck._checking.explanation import row
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.runner import Finding, run_check
 from agentic_tck._checking.scene import Settings
-from agentic_tck._plugin.hangs import LastResort
+from agentic_tck._plugin.accounts import account_of, with_headline
+from agentic_tck._plugin.guard import Guard
 from agentic_tck._plugin.selection import Unbroken, may_charge
 from agentic_tck._report.model import Run
 
@@ -26,28 +25,39 @@ FINDINGS = "tck_findings"
 BORROWING = "agentic-tck/selection::wide_checks_of_other_rules"
 _MOST_BREAKDOWNS = 4
 
-# A project's `filterwarnings = error` or pytest-timeout limit must not change the verdict.
-_OPT_OUTS = {"filterwarnings": "ignore", "timeout": 0}
+# A project's `filterwarnings = error`, pytest-timeout or pytest-socket must not change the verdict.
+_OPT_OUTS: dict[str, list[Any]] = {
+    "filterwarnings": ["ignore"],
+    "timeout": [0],
+    "enable_socket": [],
+}
 
 
 def node_id(check: Check) -> str:
     return f"agentic-tck/{SUITE_OF[check.rule]}::{check.id}"
 
 
+def findings_in(report: pytest.TestReport) -> dict[str, list[Finding]]:
+    """By the id of the check that made them."""
+    carried = getattr(report, FINDINGS, {})
+    return {check_id: [Finding(**it) for it in found] for check_id, found in carried.items()}
+
+
 @dataclass(eq=False)
 class Collection:
     checks: list[Check]
+    rules: frozenset[str]
+    """Those that are selected as a whole."""
     borrowed: list[Check]
     implementation: object
     settings: Settings
     run: Run
-    command: str
-    last_resort: LastResort
+    guard: Guard
 
     def __post_init__(self) -> None:
-        self.rules = frozenset(check.rule for check in self.checks)
         self.unbroken = Unbroken(self.rules, self.settings.known_failures)
         self._breakdowns = 0
+        self._debugger: Any = None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -70,12 +80,22 @@ class Collection:
             ]
         return report
 
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
-        session.config.add_cleanup(gc.unfreeze)  # the runner freezes
+    def pytest_collection(self, session: pytest.Session) -> None:
+        if session.config.args:  # the project's own tests have no limit of ours
+            self.guard.lift()
 
-    def pytest_runtest_teardown(self, nextitem: pytest.Item | None) -> None:
-        if not isinstance(nextitem, KitItem):
-            self.last_resort.cancel()
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        if item.config.args and not isinstance(nextitem, KitItem):
+            self.guard.lift()
+
+    def pytest_enter_pdb(self, pdb: Any) -> None:
+        self.leave_if_the_debugger_has_quit()
+        self._debugger = pdb
+
+    def leave_if_the_debugger_has_quit(self) -> None:
+        """At a `breakpoint()`, pytest's own exit is raised in the engine, and fails a check."""
+        if self._debugger and self._debugger.quitting:
+            pytest.exit("Quitting debugger")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -83,8 +103,13 @@ class Collection:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if isinstance(item, KitItem) and call.when == "call" and item.findings is not None:
-            plain = {it: list(map(astuple, found)) for it, found in item.findings.items()}
+            plain = {
+                check_id: [vars(it) | {"raised": None} for it in found]
+                for check_id, found in item.findings.items()
+            }
             setattr(report, FINDINGS, plain)
+            for raised in [it.raised for it in item.shown() if it.raised is not None][:1]:
+                call.excinfo = pytest.ExceptionInfo.from_exception(raised)  # for --pdb
             excuses = item.excuses().values()
             if excuses and all(excuses):
                 report.outcome = "skipped"
@@ -93,6 +118,10 @@ class Collection:
             if self._breakdowns >= _MOST_BREAKDOWNS:
                 item.session.shouldfail = "the harness keeps breaking down"
         return report
+
+    def is_worth_showing(self, check_id: str, finding: Finding) -> bool:
+        """It fails the run, or would in a strict one."""
+        return self.excuse(check_id, finding) in ("", _as_a_should_rule(finding.rule))
 
     def excuse(self, check_id: str, finding: Finding) -> str:
         """Why this finding doesn't fail the run, if it doesn't."""
@@ -105,8 +134,12 @@ class Collection:
         if reason := self.settings.known_reason(finding.rule, check_id):
             return f"known failure: {reason}"
         if RULES[finding.rule].level == "SHOULD" and not self.run.strict:
-            return f"{finding.rule} is a SHOULD rule"
+            return _as_a_should_rule(finding.rule)
         return ""
+
+
+def _as_a_should_rule(rule: str) -> str:
+    return f"{rule} is a SHOULD rule"
 
 
 class SuiteCollector(pytest.Collector):
@@ -115,7 +148,7 @@ class SuiteCollector(pytest.Collector):
         self.collection = collection
         registered = {re.split("[(:]", line)[0] for line in self.config.getini("markers")}
         for name in registered & _OPT_OUTS.keys():
-            self.add_marker(getattr(pytest.mark, name)(_OPT_OUTS[name]))
+            self.add_marker(getattr(pytest.mark, name)(*_OPT_OUTS[name]))
 
     def collect(self) -> Iterator["KitItem"]:
         for check in self.collection.checks:
@@ -143,17 +176,27 @@ class KitItem(pytest.Item):
         self.collection = collection
         self.findings: dict[str, list[Finding]] | None = None
         """By the id of the check that made them."""
+        # A project's hooks take every item for a test function.
+        self.fixturenames: list[str] = []
+        self.funcargs: dict[str, object] = {}
+        self.function, self.originalname = self.find, self.name.partition("[")[0]
+        self.module, self.cls, self.instance = sys.modules[__name__], None, None
 
     def find(self) -> dict[str, list[Finding]]:
         raise NotImplementedError
 
     def runtest(self) -> None:
-        # A failure stays, should another plugin run the item again until it passes.
-        if not self.excuses():
-            self.findings = self.find()
-        if self.excuses():
-            self.collection.last_resort.cancel()  # a debugger may be next
-            pytest.fail(self._account(), pytrace=False)
+        try:
+            # A failure stays, should another plugin run the item again until it passes.
+            if not self.excuses():
+                self.findings = self.find()
+            self.collection.leave_if_the_debugger_has_quit()
+            if shown := self.shown():
+                excuses = self.excuses().items()
+                others = [f"{it.rule} ({excuse})" for it, excuse in excuses if it not in shown]
+                pytest.fail(account_of(shown, others, self.config), pytrace=False)
+        finally:
+            self.collection.guard.between_checks()
 
     def excuses(self) -> dict[Finding, str]:
         """Each finding, with its excuse or with none."""
@@ -163,27 +206,21 @@ class KitItem(pytest.Item):
             for found in findings
         }
 
+    def shown(self) -> list[Finding]:
+        """What fails the run, or else all."""
+        excuses = self.excuses()
+        return [found for found, excuse in excuses.items() if not excuse] or list(excuses)
+
     def run_check(self, check: Check, settings: Settings) -> list[Finding]:
         collection = self.collection
-        collection.last_resort.postpone()
+        collection.guard.during_check(check.id)
         progress = partial(self._show_progress, check)
-        rerun = row("rerun", f"{collection.command} --tck-rule=")
-        return [
-            replace(found, message=f"{found.message}\n{rerun}{found.rule}")
-            for found in run_check(check, collection.implementation, settings, progress)
-        ]
-
-    def _account(self) -> str:
-        """What fails the run comes first, since pytest's summary shows only the first line."""
-        excuses = self.excuses()
-        blocking = [found.message for found, excuse in excuses.items() if not excuse]
-        if not blocking:
-            return "\n\n".join(found.message for found in excuses)
-        others = [row("also", f"{it.rule} ({excuse})") for it, excuse in excuses.items() if excuse]
-        return "\n".join(["\n\n".join(blocking), *others])
+        return run_check(check, collection.implementation, settings, progress)
 
     def _show_progress(self, check: Check, cases_run: int) -> None:
-        self.collection.last_resort.postpone()
+        self.collection.guard.during_check(check.id)
+        if not check.is_wide:
+            return
         line = f"\n{check.id}: {cases_run:,} cases so far "
         # On standard error, which reaches the terminal from an xdist worker too.
         capture = self.config.pluginmanager.get_plugin("capturemanager")
@@ -191,7 +228,9 @@ class KitItem(pytest.Item):
             print(line, end="", file=sys.stderr, flush=True)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        return str(excinfo.value) if self.excuses() else super().repr_failure(excinfo, style)
+        if not (self.excuses() and excinfo.errisinstance(pytest.fail.Exception)):
+            return super().repr_failure(excinfo, style)
+        return with_headline(excinfo, self.shown()[0])
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -201,7 +240,12 @@ class CheckItem(KitItem):
     def __init__(self, *, check: Check, **node: Any) -> None:
         super().__init__(**node)
         self.check = check
-        self.user_properties.append(("rule", check.rule))
+        # That family's schema has no properties here, and the name begins with the rule.
+        if (
+            not self.config.getoption("xmlpath", None)
+            or self.config.getini("junit_family") != "xunit2"
+        ):
+            self.user_properties.append(("rule", check.rule))
 
     def find(self) -> dict[str, list[Finding]]:
         findings = self.run_check(self.check, self.collection.settings)

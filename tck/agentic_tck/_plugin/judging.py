@@ -8,7 +8,7 @@ from agentic_tck._checking.explanation import printable
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.retired import retirement_of, with_replacements
 from agentic_tck._checking.runner import Finding
-from agentic_tck._plugin.collection import BORROWING, FINDINGS, node_id
+from agentic_tck._plugin.collection import BORROWING, FINDINGS, findings_in, node_id
 from agentic_tck._plugin.reporting import publish
 from agentic_tck._plugin.selection import Unbroken
 from agentic_tck._report.model import Report, Run
@@ -50,10 +50,7 @@ class Judge:
             self._awaits_borrowed |= key == BORROWING
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        found_by = {
-            check_id: [Finding(*found) for found in findings]
-            for check_id, findings in getattr(report, FINDINGS, {}).items()
-        }
+        found_by = findings_in(report)
         if report.nodeid == BORROWING and hasattr(report, FINDINGS):
             self._borrowed, self._awaits_borrowed = self._borrowed or found_by, False
         check = self._checks.get(report.nodeid)

@@ -10,21 +10,16 @@ from typing import Any
 from agentic_tck._catalogue import CAPABILITIES
 from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.explanation import printable
-from agentic_tck._plugin.hangs import limited_import
 from agentic_tck._report.model import Implementation
 
 ENTRY_POINT_GROUP = "agentic_tck.impl"
-_SHORTEST_IMPORT_LIMIT = 10  # a limit that suits one check may not suit a large library's import
 
 
-def load(name: str, folder: Path, timeout: float) -> tuple[object, Implementation]:
+def load(name: str, folder: Path) -> tuple[object, Implementation]:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:
-        with (
-            limited_import(name, max(timeout, _SHORTEST_IMPORT_LIMIT)),
-            warnings.catch_warnings(action="ignore"),  # whatever the project's filters say
-        ):
+        with warnings.catch_warnings(action="ignore"):  # whatever the project's filters say
             implementation = pkgutil.resolve_name(target_of(name))
             declared = getattr(implementation, "__tck_capabilities__", ())
             version = _version_of(name, implementation)

@@ -1,14 +1,11 @@
 """Makes `--impl` mean `--tck-impl`, and keeps the project's set-up out of a kit-only run."""
 
-import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from glob import glob
 
 import pytest
-
-_WORKER = "PYTEST_XDIST_WORKER"
 
 
 @contextmanager
@@ -17,12 +14,6 @@ def around_conftests(
 ) -> Iterator[None]:
     options, unknown = parser.parse_known_and_unknown_args(_with_long_spelling(parser, args))
     is_ours = options.tck_impl is not None
-    if is_ours and options.tck_report and not options.help and _WORKER not in os.environ:
-        from agentic_tck._plugin.reporting import withdraw_earlier_report
-
-        # A misspelt option or a broken conftest ends the run before the kit is activated.
-        with suppress(ValueError):  # activation says what is wrong
-            withdraw_earlier_report(options, config.invocation_params.dir)
     # An option that only a conftest defines, `--impl` or one from `addopts`, needs it loaded.
     if is_ours and not options.file_or_dir and not unknown:
         spelt_out = config.known_args_namespace.tck_impl is not None

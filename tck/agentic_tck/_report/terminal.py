@@ -12,12 +12,6 @@ _COLOURS = {"conformant": "green", "not-conformant": "red", "incomplete": "yello
 
 
 def write_summary(report: Report, terminal: pytest.TerminalReporter) -> None:
-    # pytest prints only what fails the run, and a reader wants to see these as well.
-    for rule in report.rules:
-        if rule.status == "failed" and rule.level == "SHOULD" and not report.strict:
-            first = next(check for check in rule.checks if check.status == "failed")
-            terminal.write_sep("_", f"{first.id} (does not fail the run)", yellow=True)
-            terminal.write_line(first.message or "")
     terminal.write_sep("=", f"agentic-tck: {report.implementation.title}, profile {report.profile}")
     terminal.write_line(_row("suite", "MUST", report.lesser_level, ""), bold=True)
     left_out: dict[str, list[str]] = {"not run": [], "not applicable": []}

@@ -8,8 +8,9 @@ from agentic_tck._cases.queries.form import QueryCase
 from agentic_tck._cases.queries.values import value_of
 from agentic_tck._checking.driving import blank_module, run_in
 from agentic_tck._checking.expectations import describe
+from agentic_tck._checking.frames import origin_of
 from agentic_tck._checking.scene import current_scene
-from agentic_tck._checking.symptoms import origin_of, stray_class_of
+from agentic_tck._checking.symptoms import stray_class_of
 from agentic_tck._drivers.python.query_program import Program, numbered
 
 

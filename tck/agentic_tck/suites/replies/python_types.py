@@ -4,8 +4,8 @@ from typing import Protocol, runtime_checkable
 
 from agentic_tck._cases.queries.values import value_of
 from agentic_tck._checking.echoing import expect_no_mention
+from agentic_tck._checking.frames import PROGRAM_PREFIX
 from agentic_tck._checking.oddities import ODD_TRAITS, odd
-from agentic_tck._checking.symptoms import PROGRAM_PREFIX
 from agentic_tck._checking.toolkit import (
     RecordingModel,
     check,

@@ -19,8 +19,9 @@ from agentic_tck._cases.workflows.trace import Noted, Observation, Seen
 from agentic_tck._cases.workflows.world import BUILT_IN, ENGINE_ERRORS, World
 from agentic_tck._checking.driving import blank_module, run_in
 from agentic_tck._checking.expectations import describe, shortened
+from agentic_tck._checking.frames import origin_of
 from agentic_tck._checking.scene import CheckFailed, current_scene
-from agentic_tck._checking.symptoms import origin_of, stray_class_of
+from agentic_tck._checking.symptoms import stray_class_of
 from agentic_tck._drivers.python.workflows.program import BINDING_NAMES, IMPORTS, render
 
 # Cheapest first. The pauses let a worker thread drop the job that it has just finished.

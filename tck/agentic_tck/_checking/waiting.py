@@ -1,0 +1,35 @@
+"""Waits with a limit that stands still while a debugger is open."""
+
+import sys
+import traceback
+from collections.abc import Awaitable, Callable, Iterator
+
+MOMENT = 0.25
+"""The seconds between two looks for a debugger."""
+
+
+def is_debugger_open() -> bool:
+    if "pydevd" in sys.modules:  # that of an IDE, which does not show when it has stopped
+        return True
+    frames = (it for top in sys._current_frames().values() for it, _ in traceback.walk_stack(top))
+    return any(it.f_globals.get("__name__") in ("bdb", "pdb") for it in frames)
+
+
+def waited(has_happened: Callable[[float], object], seconds: float) -> bool:
+    """`has_happened` waits for the seconds that it is given, as `Event.wait` does."""
+    return any(map(has_happened, _moments(seconds)))
+
+
+async def awaited(has_happened: Callable[[float], Awaitable[object]], seconds: float) -> bool:
+    for moment in _moments(seconds):
+        if await has_happened(moment):
+            return True
+    return False
+
+
+def _moments(seconds: float) -> Iterator[float]:
+    # Counted, not timed: a debugger on the waiting thread itself has closed before the next look.
+    while seconds > 0:
+        yield min(seconds, MOMENT)
+        if not is_debugger_open():
+            seconds -= MOMENT
