@@ -41,12 +41,7 @@ def summary_of(difference: CheckFailed) -> str:
 def cause_of(difference: CheckFailed, symptom: str) -> str:
     """An exception that the binding provides for has many causes, so its text counts too."""
     error = difference.raised
-    if (
-        error is None
-        or isinstance(difference, Missing)
-        or symptom == TIME_OUT
-        or is_the_kits(str(type(error).__module__))
-    ):
+    if error is None or symptom == TIME_OUT or is_the_kits(str(type(error).__module__)):
         return ""
     origin = origin_of(error)
     what = type(error).__name__ if origin and symptom != DIFFERENCE else describe(error)[:_WIDTH]

@@ -1,8 +1,10 @@
 """Waits with a limit that stands still while a debugger is open."""
 
+import asyncio
 import sys
 import traceback
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 MOMENT = 0.25
 """The seconds between two looks for a debugger."""
@@ -20,9 +22,11 @@ def waited(has_happened: Callable[[float], object], seconds: float) -> bool:
     return any(map(has_happened, _moments(seconds)))
 
 
-async def awaited(has_happened: Callable[[float], Awaitable[object]], seconds: float) -> bool:
+async def awaited(futures: Collection[asyncio.Future[Any]], seconds: float) -> bool:
+    """Until one of them is done."""
     for moment in _moments(seconds):
-        if await has_happened(moment):
+        done, _ = await asyncio.wait(futures, timeout=moment, return_when=asyncio.FIRST_COMPLETED)
+        if done:
             return True
     return False
 

@@ -119,10 +119,6 @@ class Collection:
                 item.session.shouldfail = "the harness keeps breaking down"
         return report
 
-    def is_worth_showing(self, check_id: str, finding: Finding) -> bool:
-        """It fails the run, or would in a strict one."""
-        return self.excuse(check_id, finding) in ("", _as_a_should_rule(finding.rule))
-
     def excuse(self, check_id: str, finding: Finding) -> str:
         """Why this finding doesn't fail the run, if it doesn't."""
         if finding.unanswered == "broken":
@@ -134,11 +130,11 @@ class Collection:
         if reason := self.settings.known_reason(finding.rule, check_id):
             return f"known failure: {reason}"
         if RULES[finding.rule].level == "SHOULD" and not self.run.strict:
-            return _as_a_should_rule(finding.rule)
+            return as_a_should_rule(finding.rule)
         return ""
 
 
-def _as_a_should_rule(rule: str) -> str:
+def as_a_should_rule(rule: str) -> str:
     return f"{rule} is a SHOULD rule"
 
 

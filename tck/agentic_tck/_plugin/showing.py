@@ -10,7 +10,7 @@ import pytest
 from agentic_tck._catalogue import PROFILES, RULES, SUITE_OF, SUITES
 from agentic_tck._checking.explanation import PROGRAM_HEADING
 from agentic_tck._checking.runner import Finding
-from agentic_tck._plugin.collection import Collection, findings_in
+from agentic_tck._plugin.collection import Collection, as_a_should_rule, findings_in
 from agentic_tck._report.wording import counted
 
 _MOST_RULES_NAMED = 8
@@ -23,6 +23,7 @@ class _Failed:
     report: pytest.TestReport
     check_id: str
     finding: Finding
+    fails_the_run: bool
 
     @property
     def turn(self) -> tuple[bool, int, str]:
@@ -33,7 +34,7 @@ class _Failed:
     def awkwardness(self) -> tuple[bool, bool, int, str]:
         """One that fails the run comes first, then one with a program, then a short one."""
         message = self.finding.message
-        return not self.report.failed, PROGRAM_HEADING not in message, len(message), self.check_id
+        return not self.fails_the_run, PROGRAM_HEADING not in message, len(message), self.check_id
 
 
 @dataclass(frozen=True)
@@ -96,23 +97,25 @@ class Showing:
         failures = list(self._failures_in([*failed, *stats.get("xfailed", ())]))
         groups = _grouped(failures)
         shows_all = terminal.config.option.verbose > 0
-        shown = {it.report: it for it in (failures if shows_all else _shown_of(groups))}
-        hidden = {it.report for it in failures} - shown.keys()
+        shown = failures if shows_all else _shown_of(groups)
+        kept = {it.report for it in shown if it.fails_the_run}
         if terminal.config.option.tbstyle not in ("no", "line"):
-            for it in (it for it in shown.values() if not it.report.failed):
+            for it in (it for it in shown if not it.fails_the_run):
                 terminal.write_sep("_", f"{it.check_id} (does not fail the run)", yellow=True)
-                terminal.write_line(it.report.longreprtext)
+                is_alone = sum(map(len, findings_in(it.report).values())) == 1
+                terminal.write_line(it.report.longreprtext if is_alone else it.finding.message)
         if failed:
+            hidden = {it.report for it in failures} - kept
             stats["failed"] = [it for it in failed if it not in hidden]
         try:
             yield
         finally:
             if failed:
                 stats["failed"] = failed
-        if hidden:
-            terminal.write_sep("=", f"{counted(len(hidden), 'more failure')}; -v shows all")
+        if more := len(failures) - len(shown):
+            terminal.write_sep("=", f"{counted(more, 'more failure')}; -v shows all")
             for group in groups:
-                if any(it.report in hidden for it in group.failures):
+                if not set(group.failures) <= set(shown):
                     terminal.write_line(_wrapped(str(group)))
         if failed and len(groups) > 1:
             first = groups[0]
@@ -125,5 +128,6 @@ class Showing:
         for report in reports:
             for check_id, findings in findings_in(report).items():
                 for found in findings:
-                    if self._collection.is_worth_showing(check_id, found):
-                        yield _Failed(report, check_id, found)
+                    excuse = self._collection.excuse(check_id, found)
+                    if excuse in ("", as_a_should_rule(found.rule)):
+                        yield _Failed(report, check_id, found, not excuse)

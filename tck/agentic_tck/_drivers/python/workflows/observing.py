@@ -20,8 +20,10 @@ from agentic_tck._cases.workflows.world import BUILT_IN, ENGINE_ERRORS, World
 from agentic_tck._checking.driving import blank_module, run_in
 from agentic_tck._checking.expectations import describe, shortened
 from agentic_tck._checking.frames import origin_of
+from agentic_tck._checking.holding import holders_of
 from agentic_tck._checking.scene import CheckFailed, current_scene
 from agentic_tck._checking.symptoms import stray_class_of
+from agentic_tck._checking.waiting import awaited, waited
 from agentic_tck._drivers.python.workflows.program import BINDING_NAMES, IMPORTS, render
 
 # Cheapest first. The pauses let a worker thread drop the job that it has just finished.
@@ -81,6 +83,7 @@ class _Notes:
         self.meeting = _Meeting(len(case.events), case.is_async)
         self._case, self._serials, self._lock = case, count(1), threading.RLock()
         self._known: dict[int, _Known] = {}
+        self._holders: dict[int, str] = {}
         self._globals: dict[str, Any] = {}
         self._declared = {"Value", *(it.name for it in (*case.classes, *case.agents))}
         self._names: dict[int, list[str]] = {}
@@ -110,7 +113,9 @@ class _Notes:
         known, types = self._entry(value), self._types_of(value.__class__)
         is_made_here = known.label or types[0] in self._declared
         text = "" if is_made_here else shortened(describe(value))
-        if text and isinstance(value, BaseException):
+        if self._holders:  # `survivors` has just found a leak
+            text = self._holders.pop(id(value), text)
+        elif text and isinstance(value, BaseException):
             if not self._case.follows_with("collect"):  # its traceback holds the workflow
                 current_scene().errors.append(value)
             if _is_stray(value):
@@ -131,6 +136,8 @@ class _Notes:
                 break
             time.sleep(pause)
             gc.collect(generation)
+        leaks = [key for key, it in self._known.items() if self._may_be_a_leak(it)]
+        self._holders = holders_of(leaks) if leaks else {}
         weak = (it.value() for it in self._known.values() if isinstance(it.value, weakref.ref))
         return [it for it in weak if it is not None]
 
@@ -183,7 +190,11 @@ class _Meeting:
             if not self._absent:
                 self.opened.set()
         if isinstance(self.opened, asyncio.Event):
-            return asyncio.wait_for(self.opened.wait(), self._patience)
-        if not self.opened.wait(self._patience):
+            return self._as_a_task(self.opened)
+        if not waited(self.opened.wait, self._patience):
             raise threading.BrokenBarrierError
         return None
+
+    async def _as_a_task(self, opened: asyncio.Event) -> None:
+        if not await awaited([asyncio.ensure_future(opened.wait())], self._patience):
+            raise TimeoutError
