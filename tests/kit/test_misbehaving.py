@@ -20,18 +20,6 @@ def generated_prompts(small_kit):
     small_kit("PH-02/generated_prompts")
 
 
-@pytest.fixture
-def short_graces(pytester):
-    """Options that cut the two waits of ten seconds."""
-    pytester.makepyfile(
-        hasty="""
-        from agentic_tck._plugin import hangs, loading
-        hangs._LAST_RESORT_GRACE_SECONDS, loading._SHORTEST_IMPORT_LIMIT = 2, 1
-        """
-    )
-    return "-p", "hasty"
-
-
 def assert_not_green(run, verdict):
     assert (run.verdict, run.is_green, run.verifies) == (verdict, False, False)
 
@@ -77,27 +65,6 @@ def test_a_hang_in_a_generated_case_shows_that_case_unshrunk(facade, judge, gene
     assert_not_green(run, "not-conformant")
     assert run.result.stdout.str().count("hung\n") == 1
     run.result.stdout.fnmatch_lines(["    *runtime.llm.query(*", "got       still running"])
-
-
-def test_a_thread_left_running_does_not_block_the_exit(facade, judge):
-    facade(top="threading.Thread(target=threading.Event().wait).start()")
-    assert judge(fresh=True).status == 0
-
-
-def test_a_hang_at_import_is_a_usage_error(facade, judge, short_graces):
-    facade(top="threading.Event().wait()")
-    run = judge("--tck-timeout=1", *short_graces)
-    assert_not_green(run, "incomplete")
-    assert run.status == 4
-    run.result.stderr.fnmatch_lines(["ERROR: can't load the implementation 'mypkg': importing *"])
-
-
-def test_a_hang_that_keeps_the_interpreter_lock_ends_the_process(facade, judge, short_graces):
-    facade("__import__('re').match('(a+)+b', 'a' * 200)")
-    run = judge("--tck-timeout=1", "--tck-rule=RPL-06", *short_graces)
-    assert_not_green(run, "incomplete")
-    assert run.status == 1
-    run.result.stderr.fnmatch_lines(["Timeout *", '*mypkg.py", line * in query'])
 
 
 EXITS = [

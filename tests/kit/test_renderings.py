@@ -172,7 +172,19 @@ def test_the_html_says_it_all_and_fetches_nothing():
     assert page.text.count("expected  1\ngot       2") == 5
     assert not [a for _, a in page.elements if {"src", "href"} & set(a)]
     filters = {a["value"] for tag, a in page.elements if tag == "input"}
-    assert filters == {"all"} | {r.status for r in MIXED.rules}
+    assert filters == {"all", "failed-should"} | {r.status for r in MIXED.rules}
+
+
+@pytest.mark.parametrize("kind", ["html", "comparison-html"])
+def test_a_should_failure_and_advice_have_words_and_a_style_of_their_own(kind):
+    def looks(status, level):
+        page = Page(PAGES[kind](report(rule("X", status, level), rule("Y", "known-failure"))))
+        classes = {it for _, attrs in page.elements for it in attrs.get("class", "").split()}
+        return classes & {"failed", "failed-should"}, "SHOULD not met" in page.text
+
+    assert looks("failed", "MUST") == ({"failed"}, False)
+    assert looks("failed", "SHOULD") == ({"failed-should"}, True)
+    assert looks("advice", "ADVICE") == (set(), False)
 
 
 @pytest.mark.parametrize("kind", ["html", "markdown"])
@@ -188,7 +200,7 @@ def test_markdown_stays_far_below_a_mebibyte_and_counts_what_it_left_out():
     text = report_markdown(report(*rules))
     assert len(text.encode()) < 2**19
     assert f"Left out for size: {160 - text.count('#### X-')} more broken rules" in text
-    assert "[1,003 characters left out]" in text
+    assert " characters left out] 語" in text
     assert "語end\n```" in text
     assert "Left out: 14 more failures" in text
 

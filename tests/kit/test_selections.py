@@ -53,7 +53,7 @@ def select(facade, judge, small_kit, pytester, monkeypatch):
 def test_the_rerun_line_of_a_whole_run_names_the_rule_that_was_charged(select):
     run = select(charged=["RPL-06"])
     assert (run.rules_that("failed"), run.selections) == (["RPL-06"], ["all"])
-    run.result.stdout.fnmatch_lines(["rerun     pytest * --tck-rule=RPL-06"])
+    run.result.stdout.fnmatch_lines(["rerun     pytest * --tck-check=*"])
     assert "wide_checks_of_other_rules" not in run.result.stdout.str()
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 
@@ -17,6 +18,8 @@ def test_the_wheel_runs_the_kit_in_an_empty_folder(root, tmp_path):
     run(*uv, "build", "--wheel", "--out-dir", "dist", root)
     run(*uv, "venv", "--python", sys.executable, "venv")
     (wheel,) = (tmp_path / "dist").glob("*.whl")
+    typed = {name for name in ZipFile(wheel).namelist() if name.endswith("/py.typed")}
+    assert typed == {f"agentic_{it}/py.typed" for it in ("tck", "ref", "fixtures")}
     run(*uv, "pip", "install", "--python", "venv", "-c", root / "requirements/dev.lock", wheel)
     (tmp_path / "empty").mkdir()
     output = run(

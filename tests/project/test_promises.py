@@ -27,9 +27,10 @@ NAMES = {
         trigger workflow_scoped
     """,
     "agentic_ref.otel": "Tracing",
+    "agentic_tck.binding": "AsyncBinding CoreBinding FacadeBinding FullBinding OpenAIBinding",
     "agentic_tck.strategies": "PromptCase ReplyCase parameters prompts replies texts",
 }
-FLAGS = "impl profile suite rule report known-failures strict examples seed timeout"
+FLAGS = "impl profile suite rule check report known-failures strict examples seed timeout"
 
 
 @pytest.mark.parametrize("name", NAMES)

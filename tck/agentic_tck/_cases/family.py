@@ -65,6 +65,10 @@ class Difference:
     """The class of a stray exception: one that is neither the case's nor the binding's."""
     raised: BaseException | None = field(default=None, compare=False)
     """The exception that `got` speaks of, where the engine runs in this process."""
+    demand: object = field(default=None, compare=False)
+    """Plain data of the family's own, from which a driver can write an assertion."""
+    observation: Any = field(default=None, compare=False, repr=False)
+    """The whole of it, for the same purpose."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,8 @@ class Family(Generic[AnyCase]):
     """
     narrowed: Callable[[Any], Expectation] = lambda expectation: expectation
     """An expectation, without those of this binding's demands that can be taken out of it."""
+    excerpts: Callable[[AnyCase, Difference], Iterable[AnyCase]] = lambda case, difference: ()
+    """A few parts of a stored case that may show the same difference, the smallest first."""
 
 
 def family_named(name: str) -> Family[Any]:

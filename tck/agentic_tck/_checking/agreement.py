@@ -10,7 +10,7 @@ from agentic_tck._cases.family import (
     family_named,
 )
 from agentic_tck._catalogue import SUITE_OF
-from agentic_tck._checking.failures import failure_of, silence_on
+from agentic_tck._checking.failures import failure_of, least_of, silence_on
 from agentic_tck._checking.reaching import difference_in
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.scene import current_scene
@@ -19,7 +19,7 @@ from agentic_tck._drivers.driver import HarnessError, Skipped, Unanswered
 
 
 def expect_agreement(*cases: Case) -> None:
-    """Stored cases are small already. Advice comes last, and so hides no failure."""
+    """Advice comes last, and so hides no failure."""
     scene = current_scene()
     if not scene.settings.is_jakarta:
         stored = [(it, family_named(it.family).expectation_of(it)) for it in cases]
@@ -40,7 +40,7 @@ def _up_to_a_failure(
             difference = difference_in(case, expectation, scene.rule)
             if difference:
                 rule = _charged(case, difference, explaining) if explaining else scene.rule
-                raise failure_of(case, expectation, difference, rule)
+                raise failure_of(*least_of(case, expectation, difference), rule)
         except Unanswered as reason:
             raise silence_on(case, expectation, reason) from None
 

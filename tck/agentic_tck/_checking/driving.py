@@ -38,13 +38,13 @@ def fire(*components: object, event: object = None, model: object = None) -> Non
 
 
 @contextmanager
-def program(source: str, shown_as: str = "", /, **names: object) -> Iterator[ModuleType]:
+def program(source: str, /, **names: object) -> Iterator[ModuleType]:
     """Run `source` as a real module, for agents that vary in more than their values.
 
     It sees `impl`, the sample classes and `names`. A failure shows it in place of earlier ones.
     """
     source = textwrap.dedent(source).strip("\n") + "\n"
-    show(shown_as or source)
+    show(source)
     classes = {name: cls for name, cls in vars(samples).items() if isinstance(cls, type)}
     with blank_module(**{**classes, "impl": impl, **names}) as module:
         run_in(module, source)

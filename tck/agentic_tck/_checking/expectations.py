@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Any, NoReturn, Self
 
+from agentic_tck._checking.namesakes import fuller_names, parts_of
 from agentic_tck._checking.scene import CheckFailed, current_scene
 from agentic_tck._checking.symptoms import stray_class_of
 
 _LONGEST_TEXT = 200_000
 _LONGEST_LINE = 300
+_MOST_LINES = 40
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,11 +21,32 @@ class InstanceOf:
     cls: type
 
     def __repr__(self) -> str:
-        return f"<any {self.cls.__name__}>"
+        return f"<any {fuller_names([self.cls]).get(id(self.cls), self.cls.__name__)}>"
 
 
-def describe(value: object) -> str:
-    """`repr`, made the same from run to run, bounded, and safe against a broken `__repr__`."""
+def describe(value: object, among: object = None) -> str:
+    """`repr`, made the same from run to run, bounded, and safe against a broken `__repr__`.
+
+    A class is told apart from its namesakes in `among`, which is all that the failure shows.
+    """
+    text, parts, start = _bare(value), parts_of(value), 0
+    names = fuller_names(map(_class_shown_by, parts_of(among) + parts))
+    for part in parts if names else ():
+        cls, place = _class_shown_by(part), text.find(_bare(part), start)
+        if place >= 0:
+            start = place + 1
+            name = re.compile(rf"(<(?:any )?)?(?:\w+\.)*{re.escape(cls.__name__)}\b")
+            if id(cls) in names and (found := name.match(text, place)):
+                head = text[:place] + (found[1] or "") + names[id(cls)]
+                text, start = head + text[found.end() :], len(head)
+    return text
+
+
+def _class_shown_by(value: Any) -> type:
+    return value.cls if type(value) is InstanceOf else type(value)
+
+
+def _bare(value: object) -> str:
     try:
         text = repr(value)
     except Exception:
@@ -36,15 +59,25 @@ def describe(value: object) -> str:
 
 
 def shortened(text: str, beside: str = "") -> str:
-    """Each long line cut to its ends, and to where the text first differs from `beside`."""
+    """The text and each long line cut to their ends, and to where it differs from `beside`."""
     lines, difference = [], len(commonprefix([text, beside]))  # noqa: RUF071
+    differing = text.count("\n", 0, difference)
     for line in text.split("\n"):
         focus = difference if 0 <= difference <= len(line) else 0
         difference -= len(line) + 1
         if len(line) > _LONGEST_LINE:
             line = _cut(line[:focus], 40, 40) + _cut(line[focus:], 100, 40)
         lines.append(line)
+    if len(lines) > _MOST_LINES:
+        lines = _fewer(lines[:differing], 5, 3) + _fewer(lines[differing:], 15, 10)
     return "\n".join(lines)
+
+
+def _fewer(lines: list[str], head: int, tail: int) -> list[str]:
+    left_out = len(lines) - head - tail
+    return (
+        lines if left_out < 3 else [*lines[:head], f"…({left_out:,} more lines)…", *lines[-tail:]]
+    )
 
 
 def _cut(text: str, head: int, tail: int) -> str:
@@ -75,13 +108,17 @@ def fail(expected: str, got: str, about: str = "", crash: str = "") -> NoReturn:
 
 def expect(got: object, expected: object, about: str = "") -> None:
     if not agrees(got, expected):
-        fail(describe(expected), describe(got), about)
+        fail(*_sides(expected, got), about)
 
 
 def expect_same(got: object, expected: object, about: str = "") -> None:
     """The very object, not an equal one."""
     if got is not expected:
-        fail(describe(expected), describe(got), about)
+        fail(*_sides(expected, got), about)
+
+
+def _sides(expected: object, got: object) -> tuple[str, str]:
+    return describe(expected, [expected, got]), describe(got, [expected, got])
 
 
 def expect_that(holds: bool, expected: str, got: object, about: str = "") -> None:
@@ -109,14 +146,17 @@ class raises:
         if isinstance(error, CheckFailed):
             return False
         self.error, expected = error, self._expected
+        wanted: list[object]
         if isinstance(expected, BaseException):
-            fits, wording = error is expected, describe(expected)
+            fits, wanted = error is expected, [expected]
         else:
             classes = expected if isinstance(expected, tuple) else (expected,)
-            fits = isinstance(error, classes)
-            wording = " or ".join(dict.fromkeys(wanted.__name__ for wanted in classes))
+            fits, wanted = isinstance(error, classes), list(map(InstanceOf, classes))
         if not fits:
-            got = "no exception" if error is None else f"raises {describe(error)}"
+            shown = [*wanted, error]
+            texts = (re.sub(r"^<any (.*)>$", r"\1", describe(it, shown)) for it in wanted)
+            wording = " or ".join(dict.fromkeys(texts))
+            got = "no exception" if error is None else f"raises {describe(error, shown)}"
             crash = stray_class_of(error, current_scene().implementation)
             fail(f"raises {wording}", got, self._about, crash)
         return True

@@ -17,8 +17,9 @@ _TELLING_START = 80
 def difference_in(case: Case, expectation: Expectation, rule: str) -> Difference | None:
     """As a check of `rule` sees it. Raises `Unanswered`."""
     scene = current_scene()
-    scene.program = lambda: source_of(case)  # for a time-out to show
-    scene.errors = errors = []
+    scene.program = lambda: source_of(case, expectation)  # for a time-out to show
+    errors: list[BaseException] = []
+    scene.errors = errors
     family, observation = family_named(case.family), _observe(case)
     difference = family.compare(expectation, observation)
     if difference and family.eased:
@@ -26,11 +27,15 @@ def difference_in(case: Case, expectation: Expectation, rule: str) -> Difference
     if difference is None:
         return None
     shown = (it for it in errors if describe(it)[:_TELLING_START] in difference.got)
-    return replace(difference, raised=next(shown, None))
+    return replace(difference, raised=next(shown, None), observation=observation)
 
 
-def source_of(case: Case) -> str:
-    return str(_driver_of(case).source_of(case))
+def source_of(case: Case, expectation: Expectation, difference: Difference | None = None) -> str:
+    """In Python, a program that fails on that difference, or else if it hangs."""
+    driver = _driver_of(case)
+    if isinstance(driver, Driver):
+        return driver.source_of(case)
+    return str(driver.source_of(case, expectation, difference))
 
 
 def _probe(case: Case) -> Any:

@@ -13,8 +13,11 @@ class Call:
     arguments: dict[str, Any]
 
     def __repr__(self) -> str:
-        arguments = ", ".join(f"{key}={describe(value)}" for key, value in self.arguments.items())
-        return f"{self.name}({arguments})"
+        return self.described()
+
+    def described(self, among: object = None) -> str:
+        arguments = (f"{key}={describe(value, among)}" for key, value in self.arguments.items())
+        return f"{self.name}({', '.join(arguments)})"
 
 
 def call(name: str, /, **arguments: object) -> Call:
@@ -68,7 +71,8 @@ class Trace:
                 )
                 for made in self.calls
             ]
-            fail(_sequence(wanted), _sequence(got), about)
+            shown = [it.arguments for it in wanted + got]
+            fail(_sequence(wanted, shown), _sequence(got, shown), about)
 
 
 def _fits(made: Call, wanted: Call) -> bool:
@@ -78,5 +82,5 @@ def _fits(made: Call, wanted: Call) -> bool:
     )
 
 
-def _sequence(calls: list[Call]) -> str:
-    return ", ".join(repr(item) if item.arguments else item.name for item in calls) or "no calls"
+def _sequence(calls: list[Call], among: object = None) -> str:
+    return ", ".join(it.described(among) if it.arguments else it.name for it in calls) or "no calls"

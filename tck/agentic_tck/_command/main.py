@@ -1,11 +1,11 @@
-"""Parses the command line. Exit status 1 is a run that does not verify, and 2 is bad input."""
+"""Parses the command line. Exit status 1 is a run that can't pass, and 2 is bad input."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from agentic_tck._catalogue import PROFILES, look_up
-from agentic_tck._checking.explanation import printable
+from agentic_tck._command.known_failures import write_known_failures
+from agentic_tck._command.output import flush, print_file, say, warn
 from agentic_tck._command.rules import explained, listed
 from agentic_tck._command.starter import DEFAULT_PROFILES, write_starter
 from agentic_tck._report.comparison import comparison_html, comparison_markdown
@@ -16,12 +16,14 @@ from agentic_tck._report.wording import remarks_on_size
 
 
 def main(arguments: list[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
     try:
+        options = _parser().parse_args(arguments)
         status: int = options.run(options)
     except ValueError as error:
-        print(f"agentic-tck: {printable(str(error))}", file=sys.stderr)
+        warn(str(error))
         return 2
+    finally:
+        flush()  # what argparse has printed
     return status
 
 
@@ -33,6 +35,16 @@ def _parser() -> ArgumentParser:
     verify = add("verify", help="exit with 0 only for the report of a whole run that passed")
     verify.add_argument("folder", metavar="DIR", type=Path, help="as given to --tck-report")
     verify.set_defaults(run=_verify)
+
+    known = add("known-failures", help="print a known-failures file with which a run passes")
+    known.add_argument("report", metavar="REPORT", type=Path, help="file or folder")
+    known.add_argument(
+        "file", metavar="FILE", type=Path, nargs="?", help="the file so far, whose reasons are kept"
+    )
+    known.add_argument(
+        "--update", action="store_true", help="write to FILE, which `> FILE` would empty first"
+    )
+    known.set_defaults(run=_known_failures)
 
     rules = add("rules", help="list the rules, or explain one")
     rules.add_argument("id", metavar="ID", nargs="?", help="a rule, or a suite to list")
@@ -64,29 +76,33 @@ def _verify(options: Namespace) -> int:
     if unknown := " ".join(rules_unknown_to(report)):
         objections.append(f"the report, from kit {report.kit_version}, lacks {unknown}; run again")
     title = f"{report.implementation.title}, profile {report.profile}"
-    print(printable(f"{title}: {report.verdict}, {report.tally('MUST')} MUST rules passed"))
+    say(f"{title}: {report.verdict}, {report.tally('MUST')} MUST rules passed")
     for remark in remarks_on_size(report):
-        print(remark)
+        say(remark)
     for objection in objections:
-        print(printable(f"not verified: {objection}"))
+        say(f"not verified: {objection}")
     if not objections:
-        print("verified" if report.verdict == "conformant" else "verified: every failure is known")
+        say("verified" if report.verdict == "conformant" else "verified: every failure is known")
     return 1 if objections else 0
 
 
+def _known_failures(options: Namespace) -> int:
+    return write_known_failures(read_report(options.report), options.file, options.update)
+
+
 def _rules(options: Namespace) -> int:
-    print(listed() if options.id is None else explained(options.id))
+    say(listed() if options.id is None else explained(options.id))
     return 0
 
 
 def _init(options: Namespace) -> int:
     language = look_up(options.language, DEFAULT_PROFILES, "language")
     profile = DEFAULT_PROFILES[language] if options.profile is None else options.profile
-    print(write_starter(options.folder, look_up(profile, PROFILES, "profile"), language))
+    say(write_starter(options.folder, look_up(profile, PROFILES, "profile"), language))
     return 0
 
 
 def _compare(options: Namespace) -> int:
     render = comparison_html if options.format == "html" else comparison_markdown
-    sys.stdout.buffer.write(render([read_report(path) for path in options.reports]).encode())
+    print_file(render([read_report(path) for path in options.reports]))
     return 0

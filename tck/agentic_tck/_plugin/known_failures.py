@@ -8,10 +8,10 @@ from agentic_tck._checking.explanation import printable
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.retired import retired_ids
 
-_TABLE = "known-failures"
-_LARGEST_FILE = 1_000_000
+TABLE = "known-failures"
+LARGEST_FILE = 1_000_000
 _EXAMPLE = f'''For example:
-[{_TABLE}]
+[{TABLE}]
 RES-03 = "the first value wins"
 "PH-03/fixture[template-lone-brace]" = "a check's id needs quotes"'''
 
@@ -27,8 +27,8 @@ def read_known_failures(path: Path) -> dict[str, str]:
 
 
 def _table_in(path: Path) -> dict[str, object]:
-    if path.stat().st_size > _LARGEST_FILE:
-        raise ValueError(f"it is larger than {_LARGEST_FILE:,} bytes")
+    if path.stat().st_size > LARGEST_FILE:
+        raise ValueError(f"it is larger than {LARGEST_FILE:,} bytes")
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
@@ -36,9 +36,9 @@ def _table_in(path: Path) -> dict[str, object]:
     if not document:
         return {}
     tables = list(document.values())
-    if [name.casefold() for name in document] != [_TABLE] or not isinstance(tables[0], dict):
+    if [name.casefold() for name in document] != [TABLE] or not isinstance(tables[0], dict):
         found = ", ".join(document)
-        raise ValueError(f"it must hold just the table [{_TABLE}], and holds {found}\n{_EXAMPLE}")
+        raise ValueError(f"it must hold just the table [{TABLE}], and holds {found}\n{_EXAMPLE}")
     return tables[0]
 
 

@@ -100,9 +100,7 @@ class _Comparison:
             found = [result for result in results if result]
             if any(r.is_broken for r in found) or len({r.status for r in found}) > 1:
                 cells = [
-                    _Cell(WORDS[result.status], result.status, wording.reasons_of(result))
-                    if result
-                    else _absence(report, rule.suite, rule.id)
+                    _rule_cell(result) if result else _absence(report, rule.suite, rule.id)
                     for report, result in zip(self.reports, results, strict=True)
                 ]
                 yield rule, cells
@@ -131,6 +129,11 @@ def _labels(reports: Sequence[Report]) -> list[str]:
 def _notes(report: Report) -> list[str]:
     stale = ", ".join(report.stale_known_failures)
     return [*wording.remarks_on(report), *([f"Stale known failures: {stale}"] if stale else [])]
+
+
+def _rule_cell(rule: RuleResult) -> _Cell:
+    look = wording.look_of(rule)
+    return _Cell(WORDS[look], look, wording.reasons_of(rule))
 
 
 def _suite_cell(report: Report, suite: str) -> _Cell:

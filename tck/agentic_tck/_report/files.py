@@ -11,12 +11,14 @@ from agentic_tck._report.badge import badge_endpoint, badge_svg
 from agentic_tck._report.html import report_html
 from agentic_tck._report.markdown import report_markdown
 from agentic_tck._report.model import FORMAT, Report
+from agentic_tck._report.size import within_size
 from agentic_tck._report.verdict import status_of, verdict_of
 
 _LARGEST_REPORT = 100_000_000
 
 
 def write_report(report: Report, folder: Path) -> None:
+    report = within_size(report)
     texts = {
         "report.json": report.model_dump_json(indent=1, exclude_none=True) + "\n",
         "badge.svg": badge_svg(report),
@@ -29,12 +31,12 @@ def write_report(report: Report, folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name in names:
-            _replace(folder / name, texts[name])
+            replace_file(folder / name, texts[name])
     except OSError as error:
         raise ValueError(f"can't write the report to {folder}: {error}") from None
 
 
-def _replace(path: Path, text: str) -> None:
+def replace_file(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         draft.write_bytes(text.encode())

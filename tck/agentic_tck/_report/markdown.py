@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from agentic_tck._report import wording
 from agentic_tck._report.model import Report, RuleResult
+from agentic_tck._report.size import message_within
 from agentic_tck._report.wording import WORDS, counted, one_line, score
 
 # GitHub refuses a summary over 1 MiB, and a step may add more than this page to it.
 _LARGEST_SECTION = 200_000
 _LONGEST_LINE = 300
-_LONGEST_REPRODUCTION = 4_000
+_LEAST_REPRODUCTION = 4_000
 _PLAIN_WORDS = re.compile(
     r"[^\W_](?:[^\W_]|[ ,;'()-]|[.:](?= |$)|(?<=\d)[./](?=\d)|(?<=[^\W_])_(?=[^\W_]))*"
 )
@@ -32,7 +33,8 @@ def report_markdown(report: Report) -> str:
     if stale := [f"- {_code(entry)}" for entry in report.stale_known_failures]:
         blocks += ["### Stale known failures", wording.STALE, fitted(stale, "line")]
     if broken := [rule for rule in wording.worst_first(report) if rule.is_broken]:
-        blocks += ["### Failures", fitted([_failure(rule) for rule in broken], "broken rule")]
+        limit = max(_LEAST_REPRODUCTION, _LARGEST_SECTION // 2 // len(broken))
+        blocks += ["### Failures", fitted([_failure(it, limit) for it in broken], "broken rule")]
     for title, status in (("Not judged", "not-judged"), ("Advice", "advice")):
         if lines := list(_asides(report, status)):
             blocks += [f"### {title}", fitted(lines, "rule")]
@@ -57,7 +59,7 @@ def _suite_row(report: Report, suite: str) -> list[str]:
     return [inline(suite), *scores, notes if tally.total else "not applicable"]
 
 
-def _failure(rule: RuleResult) -> str:
+def _failure(rule: RuleResult, limit: int) -> str:
     blocks = [
         f"#### {inline(rule.id)} ({rule.level}): {WORDS[rule.status]}",
         wording.rule_text(rule.id),
@@ -65,7 +67,7 @@ def _failure(rule: RuleResult) -> str:
     ]
     if failures := wording.failures_of(rule):
         first, *others = failures
-        text = _shortened(wording.reproduction(rule, first), _LONGEST_REPRODUCTION)
+        text = message_within(wording.reproduction(rule, first), limit)
         fence = _backticks_around(text, at_least=3)
         blocks += [
             "<details><summary>Reproduction</summary>",
@@ -119,7 +121,6 @@ def _backticks_around(text: str, at_least: int) -> str:
 
 
 def _shortened(text: str, limit: int) -> str:
-    """Cut from the middle, since a failure ends with what was expected and what came."""
     if len(text) <= limit:
         return text
     gap = counted(len(text) - limit, "character")

@@ -1,5 +1,7 @@
 """What several renderings say, as plain text."""
 
+from collections import Counter
+
 from agentic_tck._catalogue import RULES, is_jakarta
 from agentic_tck._checking.explanation import heading_of, printable
 from agentic_tck._checking.scene import Settings
@@ -19,11 +21,14 @@ STALE = "These known failures pass now. Take them out of the file:"
 STATUSES: tuple[Status, ...] = (
     "failed", "known-failure", "not-judged", "advice", "not-run", "passed", "not-applicable",
 )  # fmt: skip
+LOOKS = ("failed", "failed-should", *STATUSES[1:])
+"""The statuses as a page tells them apart."""
 WORDS = {
     "conformant": "Conformant",
     "not-conformant": "Not conformant",
     "incomplete": "Incomplete",
     "failed": "failed",
+    "failed-should": "SHOULD not met",
     "known-failure": "known failure",
     "not-run": "not run",
     "not-judged": "not judged",
@@ -96,6 +101,14 @@ def rule_text(rule_id: str) -> str:
     """With Markdown's code spans, as in the catalogue."""
     known = RULES.get(rule_id)
     return " ".join(known.text.split()) if known else "This version of the kit lacks the rule."
+
+
+def look_of(rule: RuleResult) -> str:
+    return "failed-should" if rule.status == "failed" and rule.level != "MUST" else rule.status
+
+
+def looks_in(report: Report, suite: str | None = None) -> Counter[str]:
+    return Counter(look_of(rule) for rule in report.rules if suite in (None, rule.suite))
 
 
 def worst_first(report: Report) -> list[RuleResult]:

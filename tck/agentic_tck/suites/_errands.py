@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from agentic_tck._checking.echoing import EchoingModel
 from agentic_tck._checking.oddities import odd
-from agentic_tck._checking.toolkit import deployed, expect, program
+from agentic_tck._checking.toolkit import deployed, expect, program, show
 
 # The first mark stays, so a workflow that is given what another had finds the wrong label.
 _SOURCE = """
@@ -93,8 +93,8 @@ def errands(
         query="await log.runtime.llm.aquery" if is_async else "log.runtime.llm.query",
         own_agent=', mark(self, "")' * (scope == "workflow"),
     )
-    shown = f"{source}\n{textwrap.dedent(inspect.getsource(meanwhile))}"
-    with program(source, shown, log=log, meanwhile=meanwhile, Errand=Errand) as module:
+    with program(source, log=log, meanwhile=meanwhile, Errand=Errand) as module:
+        show(f"{source}\n{textwrap.dedent(inspect.getsource(meanwhile))}")
         drawer = odd(module.Drawer, drawer_trait) if drawer_trait else module.Drawer
         log.components = module.Sample, drawer
         with deployed(*log.components, model=model) as log.runtime:

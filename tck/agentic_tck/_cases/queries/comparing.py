@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from agentic_tck._cases.family import Difference
 from agentic_tck._cases.queries.form import Value
@@ -17,13 +18,30 @@ Seen = Mapping[str, Any]
 _RAISES = {"refused": "ValueError", "fails": "LLMException"}
 
 
+@dataclass(frozen=True)
+class QueryDemand:
+    """Which of the demands on a query is not met."""
+
+    kind: Literal[
+        "unsent", "sent", "awaited", "last message", "beginning", "context", "letter", "mention",
+        "history", "secret", "outcome", "cause",
+    ]  # fmt: skip
+    text: str = ""
+    """The letter, or what must or must not be mentioned."""
+    count: int = 0
+    history: tuple[Turn | None, ...] = ()
+    number: int = 0
+    """Of the query, from 0."""
+
+
 def compare(expectation: QueryExpectation, observation: Seen) -> Difference | None:
     judge, turns, seen = _Judge(expectation), expectation.turns, observation["turns"]
     for number, (turn, saw) in enumerate(zip(turns, seen, strict=False), 1):
-        for rule, expected, got, about in judge.differences(turn, saw):
+        for demand, rule, expected, got, about in judge.differences(turn, saw):
             place = f"query {number} of {len(turns)}" if len(turns) > 1 else ""
             about = ", ".join(filter(None, (place, about)))
-            return Difference(rule, expected, got, about, _stray(saw.get("raised")))
+            demand = replace(demand, number=number - 1)
+            return Difference(rule, expected, got, about, _stray(saw.get("raised")), demand=demand)
         judge.note(turn, saw)
     stopped = observation.get("stopped")
     if len(seen) == len(turns) and not stopped:
@@ -36,8 +54,9 @@ def compare(expectation: QueryExpectation, observation: Seen) -> Difference | No
     return Difference(rule, str(len(turns)), got, "the queries that were made", _stray(stopped))
 
 
-_Found = tuple[str, str, str, str]
-"""The rule, what is expected, what was got, and what it is about."""
+_Found = tuple[QueryDemand, str, str, str, str]
+"""The demand, its rule, what is expected, what was got, and what it is about."""
+_OUTCOME = QueryDemand("outcome")
 
 
 class _Judge:
@@ -58,13 +77,15 @@ class _Judge:
         if _raises(saw, "ValueError") and (turn.may_be_refused or turn.outcome == "refused"):
             # An `LLMException` that derives from `ValueError` is no refusal.
             if requests and "PH-11" not in self.waived and not _raises(saw, "LLMException"):
-                yield "PH-11", "none", transcript(requests[0]["messages"]), "the requests"
+                got = transcript(requests[0]["messages"])
+                yield QueryDemand("unsent"), "PH-11", "none", got, "the requests"
             return
         if turn.pieces and requests:
             # After a failure an engine may ask again, in words of its own.
             yield from self._of_request(turn, requests[-1 if turn.outcome == "returns" else 0])
         elif turn.outcome == "returns":
-            yield turn.asking_rule, "a request to the model", f"none; it {_ending(saw)}", ""
+            got = f"none; it {_ending(saw)}"
+            yield QueryDemand("sent"), turn.asking_rule, "a request to the model", got, ""
         if turn.outcome != "refused":
             yield from (it for request in requests for it in self._leaks(turn, request["messages"]))
         if turn.rule not in self.waived:
@@ -88,35 +109,37 @@ class _Judge:
     def _of_request(self, turn: Turn, request: Seen) -> Iterator[_Found]:
         messages, rule = request["messages"], turn.asking_rule
         if turn.is_awaited and not request.get("is_awaited"):
-            yield "ASY-02", "acomplete", "complete", "the model's method"
+            yield QueryDemand("awaited"), "ASY-02", "acomplete", "complete", "the model's method"
         is_loose = SHAPE in self.waived
         if is_loose and (turn.is_typed or turn.context or self.history.turns):
             if not any(holds_filled(it, turn.pieces, turn.values) for _, it in reversed(messages)):
                 wanted = f"a message that holds {_filled(turn)!r}"
-                yield rule, wanted, transcript(messages), "the request"
+                yield QueryDemand("mention"), rule, wanted, transcript(messages), "the request"
         elif turn.is_typed or turn.context:
             if not asks([text for role, text in messages if role == "user"], turn):
                 wanted = f"a user message that begins with {_filled(turn)!r}"
-                yield rule, wanted, transcript(messages), "the request"
+                yield QueryDemand("beginning"), rule, wanted, transcript(messages), "the request"
         else:
             role, text = messages[-1] if messages else ("", "")
             if role != "user" or not is_filled(text, turn.pieces, turn.values):
-                got = transcript(messages[-1:])
-                yield rule, f"user: {_filled(turn)!r}", got, "the request's last message"
+                wanted, got = f"user: {_filled(turn)!r}", transcript(messages[-1:])
+                yield QueryDemand("last message"), rule, wanted, got, "the request's last message"
         context = None if "PH-05" in self.waived else turn.context
         if context and carrier_of(context, turn.pieces[0], messages) is None:
             wanted = f"{json_text(context)} after the prompt, or in a message of its own"
-            yield rule, wanted, transcript(messages), "the request"
+            yield QueryDemand("context"), rule, wanted, transcript(messages), "the request"
         if "PH-13" in self.expectation.assumes:
             yield from _of_letters([*turn.values, *filter(None, [context])], messages)
         rule = self._history_rule(turn)
         is_judged = self.expectation.judges_history and rule not in self.waived
         if is_judged and is_loose:
             for text in self.history.forgotten_in(messages):
-                yield "CONV-01", f"a mention of {text!r}", transcript(messages), "the request"
+                demand, wanted = QueryDemand("mention", text), f"a mention of {text!r}"
+                yield demand, "CONV-01", wanted, transcript(messages), "the request"
         elif is_judged and not self.history.is_in(messages, turn, "PH-05" not in self.waived):
             about = "the request, system messages aside"
-            yield rule, self.history.wording(turn), transcript(messages), about
+            demand = QueryDemand("history", history=tuple(self.history.turns))
+            yield demand, rule, self.history.wording(turn), transcript(messages), about
 
     def _history_rule(self, turn: Turn) -> str:
         if turn.workflow is None:
@@ -130,28 +153,31 @@ class _Judge:
         for mark in sorted(self.secrets.keys() - self.own_marks - {turn.mark}):
             rule = self.secrets[mark] or ("CONV-05" if turn.workflow is None else "CONV-02")
             if rule not in self.waived and any(mark in _unescaped(it) for _, it in messages):
-                yield rule, f"no mention of {mark!r}", transcript(messages), "the request"
+                demand = QueryDemand("secret", mark)
+                yield demand, rule, f"no mention of {mark!r}", transcript(messages), "the request"
 
 
 def _of_letters(values: list[Value], messages: Request) -> Iterator[_Found]:
     written = "".join(texts_of(*values))
     for letter in sorted(it for it in set(written) if it.isalpha() and not it.isascii()):
         if sum(text.count(letter) for _, text in messages) < written.count(letter):
-            yield "PH-13", f"each {letter} as itself", transcript(messages), "the request"
+            demand = QueryDemand("letter", letter, written.count(letter))
+            yield demand, "PH-13", f"each {letter} as itself", transcript(messages), "the request"
 
 
 def _of_outcome(turn: Turn, saw: Seen) -> Iterator[_Found]:
     if turn.outcome in _RAISES:
         if not _raises(saw, _RAISES[turn.outcome]):
-            yield turn.rule, f"raises {_RAISES[turn.outcome]}", _ending(saw), ""
+            yield _OUTCOME, turn.rule, f"raises {_RAISES[turn.outcome]}", _ending(saw), ""
         elif turn.has_cause and not any(it.get("is_the_models") for it in saw["raised"]):
             chain = " from ".join(it["text"] for it in saw["raised"])
-            yield "RPL-08", "the model's own among them", chain, "the exception and its causes"
+            about = "the exception and its causes"
+            yield QueryDemand("cause"), "RPL-08", "the model's own among them", chain, about
     elif turn.outcome == "unwraps":
         if saw.get("returned", {}).get("kind") != "model":
-            yield turn.rule, "returns the model", _ending(saw), ""
-    elif turn.result and not _same(saw.get("returned", {}), turn.result):
-        yield turn.rule, f"returns {_shown(tagged(turn.result))}", _ending(saw), ""
+            yield _OUTCOME, turn.rule, "returns the model", _ending(saw), ""
+    elif turn.result and not is_same(saw.get("returned", {}), turn.result):
+        yield _OUTCOME, turn.rule, f"returns {_shown(tagged(turn.result))}", _ending(saw), ""
 
 
 def tagged(value: Value) -> dict[str, Any]:
@@ -161,7 +187,7 @@ def tagged(value: Value) -> dict[str, Any]:
     return {"kind": value.kind, **{name: part for name, part in parts.items() if part}}
 
 
-def _same(got: Seen, value: Value) -> bool:
+def is_same(got: Seen, value: Value) -> bool:
     """Of the expected type at every depth: `1` is no `true`, and a map no record."""
     items, keys = got.get("items", ()), got.get("keys", ())
     shape = (got.get("kind"), got.get("type", ""), len(items), set(keys))
@@ -172,7 +198,7 @@ def _same(got: Seen, value: Value) -> bool:
         return bool(text == value.text or parse(text) == parse(value.text))
     if keys:
         items = map(dict(zip(keys, items, strict=True)).get, value.keys)
-    return all(map(_same, items, value.items))
+    return all(map(is_same, items, value.items))
 
 
 def _shown(got: Seen) -> str:

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from agentic_tck._cases.family import Difference
 from agentic_tck._cases.workflows.trace import (
@@ -19,6 +21,23 @@ from agentic_tck._cases.workflows.wording import of_seen
 Owners = Mapping[int | None, int]
 
 
+@dataclass(frozen=True)
+class LifeDemand:
+    """Which of the demands on an instance, or on those of its class, is not met."""
+
+    kind: Literal[
+        "collected", "made once", "untouched", "few", "callbacks", "made before closing",
+        "prepared", "destroyed in time", "destroyed in order",
+    ]  # fmt: skip
+    instance: Seen
+    count: int = 0
+    """Of instances, of callbacks, or of the closings before the last that counts."""
+    callback: str = ""
+    window: tuple[int, int] | None = None
+    """The places of the two records between which it is destroyed."""
+    other: Seen | None = None
+
+
 def difference_in_lives(
     expectation: Expectation,
     seen: Observation,
@@ -31,8 +50,11 @@ def difference_in_lives(
             it for it in noted.values if noted.name == "alive" and owners.get(it.serial, 0) > 0
         ]
         if alive:
-            got = f"still alive: {', '.join(map(of_seen, alive))}"
-            return Difference("SCO-10", "all of an ended workflow can be collected", got)
+            names = ", ".join(of_seen(replace(it, text="")) for it in alive)
+            held = max(alive, key=lambda it: bool(it.text))  # its text says what holds it
+            got = f"still alive: {names}\n{held.text}".strip()
+            wanted = "all of an ended workflow can be collected"
+            return Difference("SCO-10", wanted, got, demand=LifeDemand("collected", held))
     return next(_Lives(expectation, seen, owners, agreed).differences(), None)
 
 
@@ -84,7 +106,9 @@ class _Lives:
             else:
                 wanted = "callbacks only on an instance that the runtime has made, and made once"
                 got = f"{of_seen(instance)}, whose constructor ran {constructions} times"
-                yield Difference("SCO-07", wanted, got)
+                is_managed = life and not instance.label
+                demand = LifeDemand("made once" if is_managed else "untouched", instance)
+                yield Difference("SCO-07", wanted, got, demand=demand)
         yield from self._of_numbers()
         if "SCO-12" in self._expectation.rules:
             yield from self._of_order()
@@ -99,11 +123,11 @@ class _Lives:
         for name, count in given.items():
             is_shared = self._expectation.lives[name].scope == "application"
             rule, each = ("SCO-02", "runtime") if is_shared else ("SCO-03", "workflow")
-            if (
-                count > (len(self._closings) if is_shared else self._scopes)
-                and not self._was_refused
-            ):
-                yield Difference(rule, f"one {name} for each {each}", f"{count} are injected")
+            most = len(self._closings) if is_shared else self._scopes
+            if count > most and not self._was_refused:
+                wanted, got = f"one {name} for each {each}", f"{count} are injected"
+                demand = LifeDemand("few", Seen(types=(name,)), most)
+                yield Difference(rule, wanted, got, demand=demand)
 
     def _of_instance(self, instance: Seen, life: Life) -> Iterator[Difference]:
         serial, about = instance.serial, f"the life of {of_seen(instance)}"
@@ -113,21 +137,32 @@ class _Lives:
             is_left_open = rule == "SCO-09" and self._was_refused and not ran
             if sorted(ran) != sorted(life.callbacks) and not is_left_open:
                 wanted = f"one {callback} of {' and of '.join(life.callbacks) or 'no class'}"
-                yield Difference(rule, wanted, f"that of {', '.join(ran) or 'no class'}", about)
+                got, counts = f"that of {', '.join(ran) or 'no class'}", Counter(life.callbacks)
+                cls = next(it for it in (*counts, *ran) if ran.count(it) != counts[it])
+                demand = LifeDemand("callbacks", instance, counts[cls], f"{callback} of {cls}")
+                yield Difference(rule, wanted, got, about, demand=demand)
         made = self._calls[serial, CONSTRUCTED][0]
         if self._closings and not self._was_refused and made > self._closings[-1][1].start:
             rule = "SCO-09" if made in self._closings[-1][1] else "SCO-14"
-            yield Difference(rule, "nothing is made once close() is called", "it is made", about)
+            before = [it.name for it in self._records[: self._closings[-1][1].start]]
+            demand = LifeDemand("made before closing", instance, before.count("closing"))
+            wanted = "nothing is made once close() is called"
+            yield Difference(rule, wanted, "it is made", about, demand=demand)
         first_use = self._first_use.get(serial, len(self._records))
         if not all(made < it < first_use for it in self._calls[serial, "post_construct"]):
             wanted = "post_construct after the constructor, and before any other use"
-            yield Difference("SCO-07", wanted, "post_construct at another time", about)
+            got = "post_construct at another time"
+            demand = LifeDemand("prepared", instance, len(life.callbacks))
+            yield Difference("SCO-07", wanted, got, about, demand=demand)
         wanted, windows = self._time_to_destroy(serial, life, made)
         for place in self._calls[serial, "pre_destroy"]:
             if not any(place in window for window in windows):
                 earlier = [it.name for it in self._records[:place] if it.name not in CALLBACKS]
                 got = f"pre_destroy after {earlier[-1] if earlier else 'nothing'}"
-                yield Difference(ending_rule, wanted, got, about)
+                is_known = serial in self._owners and len(windows) == 1
+                ends = (windows[0].start, windows[0].stop) if is_known else None
+                demand = LifeDemand("destroyed in time", instance, window=ends)
+                yield Difference(ending_rule, wanted, got, about, demand=demand)
 
     def _time_to_destroy(
         self, serial: int | None, life: Life, made: int
@@ -160,4 +195,7 @@ class _Lives:
                     ", ".join(of_seen(self._instances[serial]) for serial in order)
                     for order in (made[::-1], destroyed)
                 )
-                yield Difference("SCO-12", wanted, got, "the order of destruction")
+                pair = next(it for it in zip(made[::-1], destroyed, strict=True) if it[0] != it[1])
+                newer, older = (self._instances[it] for it in pair)
+                demand = LifeDemand("destroyed in order", newer, other=older)
+                yield Difference("SCO-12", wanted, got, "the order of destruction", demand=demand)

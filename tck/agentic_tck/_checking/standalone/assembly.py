@@ -9,19 +9,21 @@ from collections.abc import Iterator
 
 from agentic_tck._checking import samples
 from agentic_tck._checking.registry import Check
-from agentic_tck._checking.scene import Settings, current_scene
+from agentic_tck._checking.scene import current_scene
 from agentic_tck._checking.standalone import stand_ins
 from agentic_tck._checking.standalone.reading import (
     Function,
     Imported,
     Module,
+    compacted,
     globals_in,
     module_named,
     text_of,
 )
 from agentic_tck._checking.standalone.values import OutOfReach, arguments_of, literal
 
-MOST_LINES = 130
+MOST_LINES = 120
+"""Blank ones aside."""
 
 _KIT = "agentic_tck."
 _SUITES, _CHECKING = f"{_KIT}suites.", f"{_KIT}_checking."
@@ -41,7 +43,7 @@ def program_of(check: Check, target: str) -> str | None:
     """It fails where the check does, under the suites that now apply. None if there is none."""
     try:
         return written_out(check, target)
-    except OutOfReach:
+    except (OutOfReach, OSError):  # the kit may be installed without its source
         return None
 
 
@@ -52,7 +54,7 @@ def written_out(check: Check, target: str) -> str:
     draft = _Draft(check, "")
     while not _words_in(text := draft.text(target)) <= _words_in(draft.earlier):
         draft = _Draft(check, text)
-    if text.count("\n") >= MOST_LINES:
+    if len(list(filter(None, text.split("\n")))) > MOST_LINES:
         raise OutOfReach("it is too long")
     return text
 
@@ -69,7 +71,8 @@ class _Draft:
         self._meanings: dict[str, object] = {}
         self._imports: dict[str, Imported] = {}
         self._seen: set[ast.stmt] = set()
-        self._definitions: list[tuple[int, str]] = []
+        self._helpers: list[str] = []
+        self._own: list[str] = []
         home, name = module_named(check.body.__module__), check.body.__name__
         arguments = []
         for axis, source, needs in arguments_of(check, home):
@@ -84,14 +87,14 @@ class _Draft:
         self._import("faulthandler", Imported("faulthandler", None))
 
     def text(self, target: str) -> str:
-        lines = [*self._import_lines(), _binding_of(target), ""]
-        for _, definition in sorted(self._definitions, key=lambda it: it[0]):
-            # Python's prompt needs a blank line to end a compound statement.
-            is_compound = re.match(r"@|(class|def|async|for|if|with) ", definition)
-            lines += [definition, ""] if is_compound else [definition]
-        limit = f"{Settings.timeout:g}"
-        lines += [
-            f"faulthandler.dump_traceback_later({limit}, exit=True)  # a hang fails too",
+        limit = current_scene().settings.timeout
+        lines = [
+            *self._import_lines(),
+            _binding_of(target),
+            "",
+            *_spaced("# In place of the kit's helpers", self._helpers),
+            *_spaced("# The check", self._own),
+            f"faulthandler.dump_traceback_later({limit:g}, exit=True)  # a hang fails too",
             self._call,
             "faulthandler.cancel_dump_traceback_later()",
         ]
@@ -114,7 +117,7 @@ class _Draft:
         if not f"{origin.module}.".startswith(_KIT):
             return self._import(name, origin)
         substitutes = module_named(stand_ins.__name__)
-        if origin.module.startswith(_CHECKING) and origin.name in substitutes.statements:
+        if not origin.module.startswith(_SUITES) and origin.name in substitutes.statements:
             home = substitutes
         elif origin.module.startswith((_SUITES, f"{_CHECKING}toolkit", *_COPIED)):
             home = module_named(origin.module)
@@ -123,7 +126,7 @@ class _Draft:
             if value is None:
                 raise OutOfReach(f"it uses {origin.module}.{origin.name}")
             if self._claim(name, origin):
-                self._definitions.append((0, f"{name} = {value}"))
+                self._helpers.append(f"{name} = {value}")
             return None
         if origin.name != name:
             raise OutOfReach(f"it imports {origin.name} under another name")
@@ -148,23 +151,23 @@ class _Draft:
         self._seen.add(statement)
         if "annotations" in module.imports:
             raise OutOfReach("its module postpones annotations")
-        is_stand_in, is_of_a_suite = (
-            module.name == stand_ins.__name__,
-            module.name.startswith(_SUITES),
-        )
-        if is_stand_in and name == "SAMPLES":
+        is_own = module.name.startswith(_SUITES)
+        if is_own:
+            text = _with_settings(module, text_of(module, statement, (), is_untyped=False))
+        elif name == "PATIENCE":
+            text = (
+                f"PATIENCE = {current_scene().patience:.3g}  # the seconds that one wait may take"
+            )
+        elif name == "SAMPLES":
             named = (f"{it}={it}" for it in _SAMPLES if it in self._words)
             module, text = module_named(samples.__name__), f"SAMPLES = dict({', '.join(named)})"
         else:
-            unused = () if is_of_a_suite else tuple(self._unused_in(statement))
-            text = _with_settings(
-                module, text_of(module, statement, unused, is_untyped=is_stand_in)
-            )
+            unused = tuple(self._unused_in(statement))
+            is_untyped = module.name != samples.__name__  # an engine reads their constructors
+            text = compacted(text_of(module, statement, unused, is_untyped=is_untyped))
         for used in globals_in(text):
             self._follow(module_named(stand_ins.__name__) if used == "PATIENCE" else module, used)
-        self._definitions.append(
-            (2 if is_of_a_suite else int(module.name != stand_ins.__name__), text)
-        )
+        (self._own if is_own else self._helpers).append(text)
 
     def _unused_in(self, definition: ast.stmt) -> Iterator[ast.stmt]:
         """Its docstrings, and the methods that nothing calls."""
@@ -185,6 +188,16 @@ class _Draft:
             spelled = whole if whole.partition(".")[0] == name else f"{whole} as {name}"
             members[f"from {it.module} " if it.name else ""].append(spelled)
         return (f"{start}import {', '.join(names)}" for start, names in sorted(members.items()))
+
+
+def _spaced(heading: str, definitions: list[str]) -> Iterator[str]:
+    if definitions:
+        yield heading
+    for it in definitions:
+        yield it
+        # Python's prompt needs a blank line to end a compound statement.
+        if it is definitions[-1] or re.match(r"@|(class|def|async|for|if|with) ", it):
+            yield ""
 
 
 def _with_settings(module: Module, text: str) -> str:

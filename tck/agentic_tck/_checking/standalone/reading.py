@@ -14,6 +14,10 @@ from functools import cache
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _BOOKKEEPING = re.compile(r"\s*(show\(|current_scene\(\)\.(last_call =|begin_case\())")
+_WIDTH = 100
+_SHORT_BLOCK = re.compile(
+    r"^(?P<opening>( *)\w[^#\n]*:)\n\2    (?P<statement>\S.*)$(?!\n\2 )", re.MULTILINE
+)
 _FOR_LINTERS = re.compile(r"  # (type: ignore|noqa).*")
 
 
@@ -85,50 +89,56 @@ def _span(node: ast.stmt | ast.expr) -> range:
 
 @cache
 def text_of(
-    module: Module,
-    statement: ast.stmt,
-    without: tuple[ast.stmt, ...] = (),
-    *,
-    is_untyped: bool = False,
+    module: Module, statement: ast.stmt, without: tuple[ast.stmt, ...], *, is_untyped: bool
 ) -> str:
-    """With no blank line, at which Python's prompt would end the definition."""
+    """With no blank line, at which Python's prompt would end the definition.
+
+    Unless `is_untyped`, it keeps the annotations that an engine might read.
+    """
     lines = {number: module.lines[number - 1] for number in _span(statement)}
     nodes = list(ast.walk(statement))
     texts = (it for it in nodes if isinstance(it, ast.Constant | ast.JoinedStr))
     quoted = {number for it in texts for number in _span(it)[:-1]}
 
     def replace(numbers: range, text: str = "") -> None:
-        for number in numbers:
-            lines[number] = ""
-            quoted.discard(number)
-        lines[numbers[0]] = text
+        quoted.difference_update(numbers)
+        lines.update(dict.fromkeys(numbers, "") | {numbers[0]: text})
 
     for node in nodes:
         if isinstance(node, Function):
-            marks = list(filter(is_check_mark, node.decorator_list))
-            for mark in marks:
+            for mark in filter(is_check_mark, node.decorator_list):
                 replace(_span(mark))
-            if (marks or is_untyped) and node.body[0].lineno > node.lineno:
-                header = range(node.lineno, _span(node.body[0])[0])
-                replace(header, _untyped_header(node) + _comment_on(lines[node.lineno]))
+            if (is_untyped or node is statement) and node.body[0].lineno > node.lineno:
+                below = range(node.lineno, _span(node.body[0])[0])
+                header = [it for it in below if not lines[it].lstrip().startswith("#")]
+                replace(range(node.lineno, header[-1] + 1), _untyped_header(node))
         elif isinstance(node, ast.AnnAssign) and node.value and is_untyped:
             assignment = f"{ast.unparse(node.target)} = {ast.unparse(node.value)}"
             replace(_span(node), " " * node.col_offset + assignment)
-    for node in nodes:
-        for block in (getattr(node, it, None) for it in ("body", "orelse", "finalbody")):
-            if isinstance(block, list):
-                dropped = [
-                    it
-                    for it in block
-                    if it in without or _BOOKKEEPING.match(module.lines[it.lineno - 1])
-                ]
-                for it in dropped:
-                    replace(_span(it), " " * it.col_offset + "pass" if dropped == block else "")
+    for block in _blocks_of(nodes):
+        idle = [it for it in block if it in without or _BOOKKEEPING.match(lines[it.lineno])]
+        for it in idle:
+            replace(_span(it), " " * it.col_offset + "pass" if idle == block else "")
     return "\n".join(
         line if number in quoted else _FOR_LINTERS.sub("", line)
         for number, line in lines.items()
         if line or number in quoted
     )
+
+
+def _blocks_of(nodes: list[ast.AST]) -> Iterator[list[ast.stmt]]:
+    parts = (getattr(node, it, None) for node in nodes for it in ("body", "orelse", "finalbody"))
+    return (it for it in parts if isinstance(it, list))
+
+
+def compacted(text: str) -> str:
+    """Each block of one short statement moves up to the line that opens it."""
+
+    def joined(block: re.Match[str]) -> str:
+        line = f"{block['opening']} {block['statement']}"
+        return line if len(line) <= _WIDTH else block[0]
+
+    return _SHORT_BLOCK.sub(joined, text)
 
 
 def _untyped_header(function: Function) -> str:
@@ -138,10 +148,6 @@ def _untyped_header(function: Function) -> str:
             node.annotation = None
     keyword = "async def" if isinstance(function, ast.AsyncFunctionDef) else "def"
     return f"{' ' * function.col_offset}{keyword} {function.name}({ast.unparse(arguments)}):"
-
-
-def _comment_on(line: str) -> str:
-    return "".join(line.partition("  # ")[1:])
 
 
 @cache

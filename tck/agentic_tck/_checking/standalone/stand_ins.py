@@ -3,28 +3,34 @@
 This module is read as text. Programs get it without annotations, and only what they use of it.
 """
 
+import asyncio
+import concurrent.futures
+import contextlib
+import dataclasses
 import linecache
 import sys
 import textwrap
 import threading
+import types
+import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
-from dataclasses import make_dataclass
-from types import ModuleType
 from typing import Any
-from uuid import uuid4
 
 from agentic_tck import _impl as impl
 from agentic_tck._checking.samples import Ping
 
-PATIENCE = 10  # seconds
-SAMPLES: dict[str, type] = {}  # each program gets those that it names
+PATIENCE = 0.0  # a program gets that of the run
+SAMPLES: dict[str, type] = {}  # a program gets those that it names
 
-CheckFailed = AssertionError
+samples = types.SimpleNamespace(**SAMPLES)
 describe = repr
-InstanceOf: Any = make_dataclass("InstanceOf", ["cls"])
-Call: Any = make_dataclass("Call", ["name", "arguments"])
+Scope = str
+InstanceOf: Any = dataclasses.make_dataclass("InstanceOf", ["cls"])
+Call: Any = dataclasses.make_dataclass("Call", ["name", "arguments"])
+Interceptor: Any = dataclasses.make_dataclass("Interceptor", ["is_above", "is_async"])
+
+
+class CheckFailed(AssertionError): ...
 
 
 def shortened(text: str, beside: str = "") -> str:
@@ -44,7 +50,7 @@ def agrees(got: Any, expected: Any) -> bool:
 
 
 def fail(expected: str, got: str, about: str = "") -> None:
-    raise AssertionError(f"expected {expected}, got {got} {about}")
+    raise CheckFailed(f"expected {expected}, got {got} {about}")
 
 
 def expect(got: object, expected: object, about: str = "") -> None:
@@ -81,12 +87,11 @@ class Trace:
     def __init__(self) -> None:
         self.calls: list[Any] = []
 
-    def __call__(self, /, **more: object) -> None:  # records its caller, with the arguments
-        code, values = sys._getframe(1).f_code, sys._getframe(1).f_locals
+    def __call__(self, /, **more: object) -> None:
+        code, values = sys._getframe(1).f_code, sys._getframe(1).f_locals  # of its caller
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        self.calls.append(
-            Call(code.co_name, {it: values[it] for it in names if it != "self"} | more)
-        )
+        arguments = {it: values[it] for it in names if it != "self"}
+        self.calls.append(Call(code.co_name, arguments | more))
 
     def add(self, name: str, /, **arguments: object) -> None:
         self.calls.append(Call(name, arguments))
@@ -111,7 +116,7 @@ class Trace:
 
 
 def deployed(*components: object, model: object = None) -> Any:
-    return closing(impl.deploy(*components, model=model))
+    return contextlib.closing(impl.deploy(*components, model=model))
 
 
 def fire(*components: object, event: object = None, model: object = None) -> None:
@@ -119,10 +124,10 @@ def fire(*components: object, event: object = None, model: object = None) -> Non
         runtime.fire(Ping() if event is None else event)
 
 
-@contextmanager
-def program(source: str, /, **names: object) -> Iterator[ModuleType]:
-    name, source = f"sample_{uuid4().hex}", textwrap.dedent(source)
-    module = sys.modules[name] = ModuleType(name)
+@contextlib.contextmanager
+def program(source: str, /, **names: object) -> Iterator[types.ModuleType]:
+    name, source = f"sample_{uuid.uuid4().hex}", textwrap.dedent(source)
+    module = sys.modules[name] = types.ModuleType(name)
     vars(module).update(SAMPLES | names, impl=impl, __file__=name)
     linecache.cache[name] = (0, None, source.splitlines(True), name)
     exec(compile(source, name, "exec"), vars(module))
@@ -140,7 +145,7 @@ class Meeting:
             raise AssertionError("not all threads were at this point at once") from None
 
     def linger(self) -> None:
-        with suppress(threading.BrokenBarrierError):
+        with contextlib.suppress(threading.BrokenBarrierError):
             self.barrier.wait(0.05)
 
 
@@ -148,6 +153,16 @@ def wait_for(signal: threading.Event, what: str) -> None:
     assert signal.wait(PATIENCE), f"expected in time: {what}"
 
 
+def waited(has_happened: Callable[[float], object], seconds: float) -> bool:
+    return bool(has_happened(seconds))
+
+
+async def awaited(futures: list[asyncio.Future[Any]], seconds: float) -> bool:
+    done, _ = await asyncio.wait(futures, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    return bool(done)
+
+
 def in_parallel(*jobs: Callable[[], Any]) -> list[Any]:
-    with ThreadPoolExecutor(len(jobs), initializer=threading.Barrier(len(jobs)).wait) as pool:
+    start = threading.Barrier(len(jobs))
+    with concurrent.futures.ThreadPoolExecutor(len(jobs), initializer=start.wait) as pool:
         return list(pool.map(lambda job: job(), jobs))

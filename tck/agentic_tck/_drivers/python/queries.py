@@ -12,14 +12,13 @@ from agentic_tck._checking.frames import origin_of
 from agentic_tck._checking.scene import current_scene
 from agentic_tck._checking.symptoms import stray_class_of
 from agentic_tck._drivers.python.query_program import Program, numbered
+from agentic_tck._drivers.python.query_standalone import source_of
 
-
-def source_of(case: QueryCase) -> str:
-    return Program(case).standalone(current_scene().settings.target)
+__all__ = ["observe", "source_of"]
 
 
 def observe(case: QueryCase) -> dict[str, Any]:
-    """It runs the very program that a failure shows, with a `print` that takes notes."""
+    """It runs the case's program with a `print` that takes notes."""
     program = Program(case)
     with blank_module() as module:
         notes = _Notes(case, vars(module))

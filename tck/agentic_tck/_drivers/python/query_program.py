@@ -73,7 +73,7 @@ _FACADES = {
 }
 _BEANS = {"workflow-bean": "Clerk", "application-bean": "Office"}
 _CONSTRUCTOR = "    def __init__(self, llm: LargeLanguageModel) -> None: self.llm = llm"
-_IMPORTS = {
+IMPORTS = {
     "abc": ["ABC"],
     "collections": ["OrderedDict", "namedtuple"],
     "contextlib": ["closing", "contextmanager", "suppress"],
@@ -114,14 +114,6 @@ class Program:
         self.helpers = f"{self.body.partition(_REPLYING)[0]}{_REPLYING}\n"
         """The lines with which the body begins."""
 
-    def standalone(self, target: str) -> str:
-        module, _, attribute = target.partition(":")
-        names = sorted(self.binding_names)
-        lines = [f"from {module} import {attribute.partition('.')[0] or ', '.join(names)}"]
-        if attribute:
-            lines.append(f"{', '.join(names)} = {', '.join(f'{attribute}.{it}' for it in names)}")
-        return "\n".join([*lines, self.body])
-
     def _body(self) -> str:
         case = self._case
         sessions = [line for it in enumerate(case.sessions) for line in self._session(*it)]
@@ -136,7 +128,7 @@ class Program:
         text = "\n".join([*main, *_indented(sessions)])
         text = "\n".join([*(it for name, it in _HELPERS.items() if _has_word(text, name)), text])
         imports = [f"import {it}" for it in ("asyncio", "gc") if _has_word(text, it)]
-        for module, names in _IMPORTS.items():
+        for module, names in IMPORTS.items():
             if found := [it for it in names if _has_word(text, it)]:
                 imports.append(f"from {module} import {', '.join(found)}")
         return "\n".join([*imports, text])

@@ -9,6 +9,7 @@ from typing import Any
 
 from agentic_tck._cases import sizes
 from agentic_tck._checking.toolkit import current_scene, fail
+from agentic_tck._checking.waiting import awaited
 
 LABELS = [f"otter {number:02}" for number in range(sizes.WORKFLOWS)]
 """One for each of as many workflows as may overlap or nest."""
@@ -27,11 +28,7 @@ class Signal:
 
     async def wait(self, *tasks: asyncio.Task[Any]) -> None:
         """Give up at once if one of `tasks`, which should bring it about, ends first."""
-        await asyncio.wait(
-            [asyncio.wrap_future(self._happened), *tasks],
-            timeout=current_scene().patience,
-            return_when=asyncio.FIRST_COMPLETED,
-        )
+        await awaited([asyncio.wrap_future(self._happened), *tasks], current_scene().patience)
         if not self._happened.done():
             for task in tasks:
                 if task.done():

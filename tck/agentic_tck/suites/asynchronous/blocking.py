@@ -11,6 +11,7 @@ from agentic_tck._cases.workflows.parts import KINDS
 from agentic_tck._checking.echoing import EchoingModel
 from agentic_tck._checking.samples import Ping, Pong
 from agentic_tck._checking.toolkit import Trace, call, check, current_scene, deployed, expect, impl
+from agentic_tck._checking.waiting import waited
 from agentic_tck.suites._errands import Errand, errands
 from agentic_tck.suites.asynchronous._every_kind import every_kind
 from agentic_tck.suites.asynchronous._overlap import LABELS, Signal, TaskMeeting
@@ -31,7 +32,7 @@ def loop_probe(released: threading.Event | None = None) -> Callable[[], str]:
         turned = released or threading.Event()
         if not released:
             loop.call_soon_threadsafe(turned.set)
-        is_running = turned.wait(current_scene().patience)
+        is_running = waited(turned.wait, current_scene().patience)
         turned.set()
         return RUNNING if is_running else STALLED
 

@@ -12,6 +12,7 @@ from agentic_tck._checking.echoing import EchoingModel
 from agentic_tck._checking.oddities import ODD_TRAITS
 from agentic_tck._checking.samples import Ping
 from agentic_tck._checking.toolkit import check, current_scene, deployed, expect, fail, impl, raises
+from agentic_tck._checking.waiting import awaited
 from agentic_tck.suites._endings import SCOPES
 from agentic_tck.suites._errands import Errand, errands
 from agentic_tck.suites.asynchronous._every_kind import WHOLE_RUN, every_kind, names_before
@@ -23,7 +24,7 @@ async def cancel(task: asyncio.Task[Any], hold: Hold) -> None:
     """The `CancelledError` is raised where the phase awaits, and then reaches the caller."""
     current_scene().last_call = lambda: "# runtime.afire(...) is cancelled in `await hold.wait()`"
     task.cancel()
-    await asyncio.wait([task], timeout=current_scene().patience / 2)
+    await awaited([task], current_scene().patience / 2)
     hold.release()
     if not task.done():
         fail("afire raises CancelledError", "still running")

@@ -1,6 +1,6 @@
 """Histories when workflows, or the queries of one workflow, overlap."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -23,6 +23,7 @@ from agentic_tck._checking.toolkit import (
     impl,
     in_parallel,
 )
+from agentic_tck._checking.waiting import waited
 
 PAIR = ["otter", "heron"]
 CROWD = [f"otter {number:02}" for number in range(sizes.WORKFLOWS)]
@@ -167,15 +168,20 @@ def facade_keeps_its_workflow_on_a_new_thread() -> WorkflowCase:
 @check("CONV-04")
 def facades_keep_their_workflows_on_one_shared_thread() -> None:
     everyone = Meeting(len(CROWD))
-    pool, patience = ThreadPoolExecutor(max_workers=1), current_scene().patience
+    pool = ThreadPoolExecutor(max_workers=1)
+
+    def ask(llm: Any, prompt: str) -> None:
+        asking = pool.submit(llm.query, prompt)
+        waited(lambda seconds: wait([asking], seconds).done, current_scene().patience)
+        asking.result(0)
 
     @impl.agent
     class Sample:
         @impl.trigger
         def start(self, event: Ping, llm: impl.LargeLanguageModel) -> None:
-            pool.submit(llm.query, f"{event.label} one").result(patience)
+            ask(llm, f"{event.label} one")
             everyone.wait()
-            pool.submit(llm.query, f"{event.label} two").result(patience)
+            ask(llm, f"{event.label} two")
 
     try:
         fire_at_once(Sample, EchoingModel(), CROWD)

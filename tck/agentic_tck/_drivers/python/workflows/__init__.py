@@ -1,6 +1,6 @@
 """Writes a workflow case as a Python program, and runs it."""
 
 from agentic_tck._drivers.python.workflows.observing import observe
-from agentic_tck._drivers.python.workflows.program import source_of
+from agentic_tck._drivers.python.workflows.standalone import source_of
 
 __all__ = ["observe", "source_of"]

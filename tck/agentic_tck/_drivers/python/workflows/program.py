@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from agentic_tck._cases.workflows.form import FACADE, Effect, Event, WorkflowCase
 from agentic_tck._cases.workflows.world import ENGINE_ERRORS, World
-from agentic_tck._checking.scene import current_scene
 from agentic_tck._drivers.python.workflows.classes import ClassWriter, error_variable
 from agentic_tck._drivers.python.workflows.expressions import constant, made, variable
 
@@ -89,14 +88,6 @@ def fleeting(cls):
 def on_a_thread(call, *arguments):
     with ThreadPoolExecutor(1) as pool: return pool.submit(call, *arguments).result()""",
 }
-# In this process, `observing` has its own versions of these, which keep what they are told.
-_NOTING = """\
-labels = {}
-def new(value, text): labels[id(value)] = text; return value
-def label(value): return labels.get(id(value), "")
-def shown(it): return f"{type(it).__name__}({label(it)!r})" if label(it) else repr(it)
-def note(by, name, *values, lane=""): print(*filter(None, [lane]), name, *map(shown, values))"""
-_SURVIVORS = "def survivors(): collect(); return [it for it in get_objects() if label(it)]"
 
 
 @dataclass(frozen=True)
@@ -117,28 +108,6 @@ def render(world: World) -> Program:
     helpers = [text for name, text in HELPERS.items() if f"{name}(" in body or name == "Value"]
     head = "".join(f"{it}\n" for it in helpers)
     return Program(world.case, head + body, head)
-
-
-def source_of(case: WorkflowCase) -> str:
-    """The whole program, to paste and run."""
-    program = render(World(case))
-    imports = {module: names.split() for module, names in IMPORTS.items()}
-    imports["asyncio" if case.is_async else "threading"] = [
-        *imports["asyncio"] * case.is_async,
-        "Barrier",
-    ]
-    module, _, attribute = current_scene().settings.target.partition(":")
-    binding = list(filter(program.uses, BINDING_NAMES))
-    lines = ["from __future__ import annotations"] * case.is_postponed
-    for source, names in imports.items():
-        if used := list(filter(program.uses, names)):
-            lines.append(f"from {source} import {', '.join(used)}")
-    lines.append(f"from {module} import {attribute.partition('.')[0] or ', '.join(binding)}")
-    if attribute:
-        lines.append(f"{', '.join(binding)}, = {', '.join(f'{attribute}.{it}' for it in binding)},")
-    if program.uses("survivors"):
-        lines += ["from gc import collect, get_objects", _SURVIVORS]
-    return "\n".join([*lines, _NOTING, program.body])
 
 
 class _Writer:
