@@ -2,11 +2,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate
+SHELL := bash
+ON_LOWEST := tests/reference/test_typed_replies.py \
+	$(patsubst %,tests/kit/test_%.py,one_failure many_failures known_failures options)
 
 # Without bytecode, each new process compiles the kit and has pytest rewrite its plugins again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: conformance test sweep java payara mutation bench stress lint docs reports lock
+.PHONY: conformance test sweep lowest java payara mutation bench stress lint docs reports lock
 
 conformance: $(VENV)/.ready
 	$(BIN)/pytest --impl=reference_impl --tck-strict -q
@@ -41,6 +44,15 @@ stress: $(VENV)/.ready
 	$(BIN)/uv venv -q --clear --python $(ON) .venv-stress
 	$(BIN)/uv pip install -q --python .venv-stress -c requirements/dev.lock -e .
 	.venv-stress/bin/python -m benchmarks.stress $(ARGS)
+
+# With the lowest version that pyproject.toml allows of each dependency, pytest 8 among them.
+lowest: $(VENV)/.ready
+	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install -q --python .venv-lowest --resolution lowest-direct -e ".[langchain,otel]"
+	$(BIN)/uv pip install -q --python .venv-lowest syrupy opentelemetry-sdk \
+		-c <($(BIN)/uv pip freeze -q --python .venv-lowest --exclude-editable)
+	.venv-lowest/bin/pytest --impl=reference_impl --tck-strict -q -n logical
+	.venv-lowest/bin/pytest -n logical -q -m "not sweep" $(ON_LOWEST)
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

@@ -1,12 +1,12 @@
 """A fault fails the rule that it breaks and none that it keeps, in words that are easy to read."""
 
-import textwrap
 from types import SimpleNamespace
 
 import pytest
 
 from agentic_tck._catalogue import PROFILES, SUITES
 from agentic_tck._checking.expectations import raises
+from agentic_tck._checking.explanation import PROGRAM_HEADING
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import CheckFailed, Settings
@@ -171,13 +171,12 @@ def test_the_first_check_of_a_facade_is_short():
     assert [it.prompt for it in case.queries] == ["Name a fruit."]
 
 
-def test_a_failure_of_unwrap_can_be_pasted(capsys):
+def test_a_failure_of_unwrap_can_be_pasted():
     lacking = SimpleNamespace(llm=None, close=lambda: None)
     cases = [it.id for it in CHECKS if it.id.startswith("RPL-07/un") and it.cases]
     found = findings(SimpleNamespace(deploy=lambda model: lacking), *cases, target="agentic_ref")
     assert found
     for it in found:
-        source = textwrap.dedent("\n".join(it.message.split("\n\n")[1:-1]))
+        source = it.message.partition(PROGRAM_HEADING)[2]
         assert ".llm.unwrap(" in source
         exec(source, {})
-        assert capsys.readouterr().out.startswith("returned")

@@ -76,6 +76,7 @@ def test_an_import_that_keeps_the_interpreter_lock_is_ended(facade, judge, hasty
     assert_the_child_ends(pytester)
 
 
+@pytest.mark.sweep
 def test_a_check_that_keeps_the_interpreter_lock_is_ended(facade, judge, hasty):
     facade(RUNAWAY)
     run = judge(*hasty, "-o", "faulthandler_timeout=500")  # which takes faulthandler's one timer

@@ -68,7 +68,7 @@ def test_advice_is_reported_and_fails_not_even_a_strict_run(facade, judge, pytes
     assert (run.report["format"], run.rules_that("advice")) == (2, ["PH-12"])
     run.result.stdout.fnmatch_lines(["suite * MUST  ADVICE", "placeholders * advice: PH-12"])
     assert "- **PH-12** (" in (pytester.path / "out/report.md").read_text("utf-8")
-    assert '<article class="rule advice"' in (pytester.path / "out/report.html").read_text("utf-8")
+    assert '<article class="rule advice ' in (pytester.path / "out/report.html").read_text("utf-8")
 
 
 def test_a_demand_of_jakartas_decides(facade, judge):

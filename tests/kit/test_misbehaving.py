@@ -64,7 +64,7 @@ def test_a_hang_in_a_generated_case_shows_that_case_unshrunk(facade, judge, gene
     run = judge("--tck-timeout=2", "-k", "generated_prompts", "-s")
     assert_not_green(run, "not-conformant")
     assert run.result.stdout.str().count("hung\n") == 1
-    run.result.stdout.fnmatch_lines(["    *runtime.llm.query(*", "got       still running"])
+    run.result.stdout.fnmatch_lines(["got       still running", "    *runtime.llm.query(*"])
 
 
 EXITS = [
@@ -79,7 +79,7 @@ EXITS = [
 @pytest.mark.parametrize("statement", EXITS)
 def test_an_exit_or_a_skip_is_a_failure(facade, judge, generated_prompts, statement):
     facade(statement, "len(parameters) > 3")
-    run = judge()
+    run = judge("-vv")
     assert_not_green(run, "not-conformant")
     assert (run.status, run.rules_that("not-run")) == (1, [])
     run.result.stdout.fnmatch_lines(["FAILED *PH-02/generated_prompts*"])

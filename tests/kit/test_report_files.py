@@ -32,8 +32,8 @@ def test_junit_xml_carries_each_checks_rule(green_report):
     cases = list(ElementTree.parse(green_report.parent / "j.xml").iter("testcase"))
     assert cases
     for case in cases:
-        rule = case.find("properties/property[@name='rule']").get("value")
-        assert case.get("name").startswith(f"{RULES[rule].id}/")
+        assert case.find("properties") is None  # which the schema of xunit2 forbids
+        assert case.get("name").partition("/")[0] in RULES
 
 
 def test_a_write_that_fails_halfway_leaves_whole_files_that_do_not_verify(

@@ -50,7 +50,7 @@ def select(facade, judge, small_kit, pytester, monkeypatch):
     return run
 
 
-def test_the_rerun_line_of_a_whole_run_names_the_rule_that_was_charged(select):
+def test_the_rerun_line_of_a_whole_run_names_the_check(select):
     run = select(charged=["RPL-06"])
     assert (run.rules_that("failed"), run.selections) == (["RPL-06"], ["all"])
     run.result.stdout.fnmatch_lines(["rerun     pytest * --tck-check=*"])

@@ -69,7 +69,7 @@ def test_an_engine_that_fills_with_str_format_fails_on_tokens(kit, altered_engin
     )
     result = kit("--impl=mypkg", "--tck-profile=facade")
     assert result.ret == 1
-    assert printed(result, "_ PH-03/fixture") == snapshot(name="failure")
+    assert printed(result, "_ PH-04/") == snapshot(name="failure")
     assert printed(result, "= agentic-tck:") == snapshot(name="table")
 
 
@@ -84,7 +84,7 @@ def test_an_engine_that_picks_handlers_as_declared_fails_on_that(
     )
     result = kit("--impl=mypkg", "--tck-profile=core")
     assert result.ret == 1
-    failure = printed(result, "_ EXC-02/the_mro_decides_not_the_depth")
+    failure = printed(result, "_ EXC-02/")
     assert failure == snapshot(name="failure")
     assert failure.strip() in (root / "README.md").read_text("utf-8")
     assert printed(result, "= agentic-tck:") == snapshot(name="table")

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-import textwrap
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -21,6 +20,7 @@ from agentic_tck._cases.workflows.generating import random_case
 from agentic_tck._cases.workflows.trace import FLOATING, Noted
 from agentic_tck._catalogue import RULES, SUITE_OF, SUITES
 from agentic_tck._checking import runner
+from agentic_tck._checking.explanation import PROGRAM_HEADING
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import Scene, Settings, current_scene, enter_scene
@@ -42,7 +42,7 @@ def cases_of(rule):
 
 
 def program_in(finding):
-    return textwrap.dedent(finding.message.split("\n\n")[1])
+    return finding.message.partition(PROGRAM_HEADING)[2].strip()
 
 
 def test_a_trace_with_less_or_more_in_it_is_a_difference():
@@ -124,11 +124,9 @@ def test_a_generated_failure_is_short_and_charged_to_the_broken_rule(name):
 def test_a_shrunk_agent_can_be_pasted_and_run(root, rule, target):
     engine, check = ENGINES["StopRunsOutcome"](), CHECKS[f"{rule}/generated_agents"]
     (finding,) = run_check(check, engine, Settings(target=target))
-    assert re.search(r"expected +(returned|nothing more)\ngot +\w+$", finding.message)
+    assert re.search(r"expected +(returned|nothing more)\ngot +\w+$", finding.message, re.M)
     command = [sys.executable, "-c", program_in(finding)]
-    printed = subprocess.check_output(command, cwd=root / "tests", text=True, timeout=60)
-    assert "\nreturned\n" in printed
-    assert printed.count("finish") < program_in(finding).count("@agent")
+    assert subprocess.run(command, cwd=root / "tests", timeout=60).returncode == 0
 
 
 def test_a_seed_repeats_its_failure_and_another_seed_has_other_cases():

@@ -85,9 +85,7 @@ def test_fewer_examples_show_only_that_a_stored_check_passes(reported, entries):
 
 def test_a_retired_id_gives_way_to_its_replacement(reported, entries):
     old, new = next(iter(REPLACED.items()))
-    assert entries(reported(new), dict.fromkeys([*REPLACED, *WITHDRAWN], "x") | {old: "mine"}) == {
-        new: "mine"
-    }
+    assert entries(reported(new), dict.fromkeys([*WITHDRAWN], "x") | {old: "mine"}) == {new: "mine"}
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ def account_of(findings: Sequence[Finding], others: Sequence[str], config: pytes
     for found in findings:
         text, heading, program = found.message.partition(f"\n\n{PROGRAM_HEADING}")
         text = "\n".join([text, *(row("also", it) for it in others)])
-        parts += [text, _traceback_of(found.raised, config), heading.lstrip() + program]
+        parts += [text, _traceback_of(found.raised, config)]
+        if config.option.tbstyle != "line":
+            parts.append(heading.lstrip() + program)
     return "\n\n".join(filter(None, parts))
 
 

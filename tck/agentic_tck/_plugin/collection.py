@@ -14,7 +14,7 @@ import pytest
 from agentic_tck._catalogue import RULES, SUITE_OF
 from agentic_tck._checking.registry import Check
 from agentic_tck._checking.runner import Finding, run_check
-from agentic_tck._checking.scene import Settings
+from agentic_tck._checking.scene import Scene, Settings, enter_scene
 from agentic_tck._plugin.accounts import account_of, with_headline
 from agentic_tck._plugin.guard import Guard
 from agentic_tck._plugin.selection import Unbroken, may_charge
@@ -84,6 +84,14 @@ class Collection:
         if session.config.args:  # the project's own tests have no limit of ours
             self.guard.lift()
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """The quick checks come first, so that `-x` stops soon, and at a plain failure."""
+        ours = {at: it for at, it in enumerate(items) if isinstance(it, CheckItem)}
+        in_turn = sorted(ours.values(), key=lambda it: it.check.is_wide)
+        for at, item in zip(ours, in_turn, strict=True):
+            items[at] = item
+
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
         if item.config.args and not isinstance(nextitem, KitItem):
             self.guard.lift()
@@ -95,6 +103,7 @@ class Collection:
     def leave_if_the_debugger_has_quit(self) -> None:
         """At a `breakpoint()`, pytest's own exit is raised in the engine, and fails a check."""
         if self._debugger and self._debugger.quitting:
+            enter_scene(Scene(self.implementation, self.settings))  # which ends a search
             pytest.exit("Quitting debugger")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

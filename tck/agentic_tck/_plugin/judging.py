@@ -94,7 +94,7 @@ class Judge:
             self._unbroken.news_in(check_id, findings)
         return {it: self._unbroken.news_in(it, found) for it, found in self._borrowed.items()}
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         if self._report is not None and not terminalreporter.config.option.collectonly:
             write_summary(self._report, terminalreporter)
             if self._hint and self._report.blocking_rules:

@@ -90,7 +90,9 @@ class Showing:
         self._collection = collection
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+    def pytest_terminal_summary(
+        self, terminalreporter: "pytest.TerminalReporter"
+    ) -> Generator[None]:
         """Around pytest's own summary, which sees only the failures that are shown."""
         terminal, stats = terminalreporter, terminalreporter.stats
         failed = stats.get("failed", [])

@@ -9,10 +9,14 @@ from agentic_tck._report.verdict import rules_not_judged
 from agentic_tck._report.wording import asides_of, remarks_on_size, totals_of
 
 _COLOURS = {"conformant": "green", "not-conformant": "red", "incomplete": "yellow"}
+_UNTOUCHED = ("not-run", "not-applicable")
 
 
-def write_summary(report: Report, terminal: pytest.TerminalReporter) -> None:
+def write_summary(report: Report, terminal: "pytest.TerminalReporter") -> None:
     terminal.write_sep("=", f"agentic-tck: {report.implementation.title}, profile {report.profile}")
+    if report.verdict == "incomplete" and all(it.status in _UNTOUCHED for it in report.rules):
+        terminal.write_line("incomplete: no check failed, but no rule had all of its checks run")
+        return
     terminal.write_line(_row("suite", "MUST", report.lesser_level, ""), bold=True)
     left_out: dict[str, list[str]] = {"not run": [], "not applicable": []}
     for suite in report.suites:
@@ -41,7 +45,7 @@ def write_summary(report: Report, terminal: pytest.TerminalReporter) -> None:
         terminal.write_line(f"ERROR: these known failures pass, so remove them: {stale}", red=True)
 
 
-def _write_first_skip(report: Report, terminal: pytest.TerminalReporter) -> None:
+def _write_first_skip(report: Report, terminal: "pytest.TerminalReporter") -> None:
     unanswered = (it for rule in report.rules for it in asides_of(rule, "not-judged"))
     if first := next((it for it in unanswered if not it.advisory), None):
         reason = (first.message or "").partition("\ngot ")[2].strip().partition("\n")[0]

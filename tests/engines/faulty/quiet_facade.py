@@ -166,7 +166,7 @@ class NonFiniteWordsAreReplacedInText(Engine):
 
 
 @fault("PH-08")
-class NegativeOffsetIsFloored(Engine):
+class NegativeOffsetIsFlooredToo(Engine):
     """The UTC offset is split with divmod, so that -03:30 is written -04:30."""
 
     def time_form(self, value):
@@ -184,7 +184,7 @@ class NegativeOffsetIsFloored(Engine):
 
 
 @fault("PH-08")
-class FrozenRecordIsWrittenOnce(Engine):
+class FrozenRecordIsWrittenOnceToo(Engine):
     """The JSON of the last frozen dataclass is reused, though a list inside it can change."""
 
     def write(self, parameter):
@@ -209,7 +209,7 @@ class FrozenRecordIsWrittenOnce(Engine):
 
 
 @fault("PH-08")
-class CallableRecordIsRefused(Engine):
+class CallableRecordIsRefusedToo(Engine):
     """Functions and classes are told by `callable`, which refuses a record with `__call__`."""
 
     def simplify(self, value, parents):

@@ -254,7 +254,7 @@ class ScanMissesClassesWithAMetaclass(Engine):
 
 
 @fault("DEP-11")
-class UndefinedItemTypeIsErased(Engine):
+class UndefinedItemTypeIsErasedToo(Engine):
     """An undefined name inside a container, as in `list["Missing"]`, is erased and not refused."""
 
     def undefined_annotation(self, cls, method, declared, error):
@@ -342,7 +342,7 @@ class LoopGuardDropsRefiredEvent(Engine):
 
 
 @fault("EVT-05")
-class ObserverIsNotReentered(Engine):
+class ObserverIsNotReenteredToo(Engine):
     """An observer is not told of the events that are fired during its own call."""
 
     observing = ContextVar("observing", default=())
@@ -508,7 +508,7 @@ class CallbackSearchEndsAtLibraryBase(Engine):
 
 
 @fault("SCO-09")
-class FailedStartDestroysSharedBeans(Engine):
+class FailedStartDestroysSharedBeansToo(Engine):
     """When an agent can't be created, application-scoped beans made for it are destroyed too."""
 
     def begin(self, workflow):

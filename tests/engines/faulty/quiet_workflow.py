@@ -374,7 +374,7 @@ class ApplicationScopeBreaksTies(Engine):
 
 
 @fault("DEC-09")
-class StopFinishesItsRank(Engine):
+class StopFinishesItsRankToo(Engine):
     """Steps of one explicit order are run as a batch, and a stop acts only after the batch."""
 
     def stop(self, workflow, phase):

@@ -144,7 +144,7 @@ class _Comparison:
 
     def _about(self, start: int, lane: str) -> str:
         names = [it.name for _, it in self.agreed[start:][-_AGREED_RECORDS_SHOWN:]]
-        about = f"what it notes {'after ' + ', '.join(names) if names else 'first'}"
+        about = f"what happens {'after ' + ', '.join(names) if names else 'first'}"
         return about + (f", for event {lane}" if lane else "")
 
     def _rule_for_other(self, record: Record, queue: Queue) -> str:

@@ -80,6 +80,9 @@ def source_of(
     body = _body(world, assertion)
     script = "\n".join(_script(body, assertion, expectation, is_of_deploying))
     text = "\n".join([*_harness(notes, assertion, script), script])
+    if case.overlap and not case.is_async:
+        again = "for attempt in range(100):  # the order of the threads varies"
+        text = "\n".join([again, *indented([text])])
     barrier = {"asyncio": f"Barrier {IMPORTS['asyncio']}"} if case.is_async else {}
     imports = _IMPORTS | (barrier or {"threading": "Barrier"})
     seconds = scene.patience * (case.overlap and case.is_async)  # its barrier has no limit

@@ -1,4 +1,4 @@
-"""The program that ends a case's failure fails on that engine, and passes on right ones."""
+"""The program that ends a failure fails on that engine, and passes on right ones."""
 
 import logging
 import re
@@ -20,8 +20,7 @@ from engines.faulty import FAULTS
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-CHECKS = [it for it in checks_of(SUITES) if it.cases or it.is_wide]
-BY_NAME = {it.name: it for it in FAULTS}
+CHECKS = sorted(checks_of(SUITES), key=lambda it: it.is_wide)
 RIGHT = (plain.binding, contrary.binding, agentic_ref)
 WATCHDOG = re.compile(r"(?m)^.*faulthandler.*$")
 ALONE = """
@@ -74,9 +73,10 @@ def faulty(fault):
 
 def assert_tells_apart(fault, folder, root):
     finding = first_finding(fault)
-    if finding is None:
-        pytest.skip("only a hand-written check finds it")
     program = program_in(finding)
+    if not program:
+        assert re.search(r"^check +agentic_tck/suites/\S+\.py:\d+$", finding.message, re.M)
+        pytest.skip("a hand-written check that can't be made into a program")
     assert not re.search("agentic_tck|agentic_fixtures|pytest", program)
     try:
         for engine in RIGHT:
@@ -89,7 +89,7 @@ def assert_tells_apart(fault, folder, root):
         with pytest.raises(BaseException) as failure:
             run_here(program, fault.engine())
         is_the_engines = "raises" in finding.message.partition("\ngot ")[2].partition("\n")[0]
-        assert failure.type is AssertionError or is_the_engines, failure.getrepr()
+        assert issubclass(failure.type, AssertionError) or is_the_engines, failure.getrepr()
     except BaseException as error:
         error.add_note(finding.message)
         raise
