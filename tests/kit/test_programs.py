@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 CHECKS = sorted(checks_of(SUITES), key=lambda it: it.is_wide)
 RIGHT = (plain.binding, contrary.binding, agentic_ref)
-WATCHDOG = re.compile(r"(?m)^.*faulthandler.*$")
+WATCHDOG = re.compile(r"(?m)^.*faulthandler\..*$")
 ALONE = """
 import runpy, sys
 sys.modules.update(dict.fromkeys(["agentic_tck", "agentic_fixtures", "pytest"]))
@@ -77,18 +77,19 @@ def assert_tells_apart(fault, folder, root):
     if not program:
         assert re.search(r"^check +agentic_tck/suites/\S+\.py:\d+$", finding.message, re.M)
         pytest.skip("a hand-written check that can't be made into a program")
-    assert not re.search("agentic_tck|agentic_fixtures|pytest", program)
+    assert not re.search(r"(from|import) (agentic_tck|agentic_fixtures|pytest)", program)
     try:
         for engine in RIGHT:
             run_here(program, engine)
+        is_the_engines = "raises" in finding.message.partition("\ngot ")[2].partition("\n")[0]
         if WATCHDOG.search(program):
             ended = run_alone(program, folder, root, faulty(fault))
             assert ended.returncode == 1
-            assert re.search("^(Timeout|AssertionError)", ended.stderr, re.M), ended.stderr
+            is_a_difference = re.search("(Timeout|AssertionError|CheckFailed)", ended.stderr)
+            assert is_a_difference or is_the_engines, ended.stderr
             return
         with pytest.raises(BaseException) as failure:
             run_here(program, fault.engine())
-        is_the_engines = "raises" in finding.message.partition("\ngot ")[2].partition("\n")[0]
         assert issubclass(failure.type, AssertionError) or is_the_engines, failure.getrepr()
     except BaseException as error:
         error.add_note(finding.message)

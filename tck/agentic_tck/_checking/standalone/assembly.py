@@ -22,9 +22,6 @@ from agentic_tck._checking.standalone.reading import (
 )
 from agentic_tck._checking.standalone.values import OutOfReach, arguments_of, literal
 
-MOST_LINES = 120
-"""Blank ones aside."""
-
 _KIT = "agentic_tck."
 _SUITES, _CHECKING = f"{_KIT}suites.", f"{_KIT}_checking."
 _COPIED = (
@@ -54,8 +51,6 @@ def written_out(check: Check, target: str) -> str:
     draft = _Draft(check, "")
     while not _words_in(text := draft.text(target)) <= _words_in(draft.earlier):
         draft = _Draft(check, text)
-    if len(list(filter(None, text.split("\n")))) > MOST_LINES:
-        raise OutOfReach("it is too long")
     return text
 
 
