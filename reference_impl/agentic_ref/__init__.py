@@ -1,7 +1,6 @@
 """The reference engine and LLM facade. The rules that it keeps are in `docs/rules.md`."""
 
-from agentic_ref._decisions import Result
-from agentic_ref._decorators import (
+from agentic_ref._api.decorators import (
     action,
     agent,
     application_scoped,
@@ -17,18 +16,18 @@ from agentic_ref._decorators import (
     trigger,
     workflow_scoped,
 )
-from agentic_ref._errors import (
+from agentic_ref._api.errors import (
     ConstraintViolationException,
     DeploymentException,
     LLMException,
     ResolutionException,
 )
-from agentic_ref._events import Events
+from agentic_ref._api.events import Events
+from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord, record_of
 from agentic_ref._extras.background import QueueFull
 from agentic_ref._extras.limits import LimitExceeded, Limits
-from agentic_ref._extras.providers import Named
-from agentic_ref._extras.records import ModelCall, PhaseRecord, WorkflowRecord, record_of
-from agentic_ref._facade import LargeLanguageModel, Model
+from agentic_ref._llm.facade import LargeLanguageModel, Model
+from agentic_ref._llm.model import Reply
 from agentic_ref._models import (
     ScriptedModel,
     anthropic_model,
@@ -36,9 +35,10 @@ from agentic_ref._models import (
     model_from_env,
     openai_model,
 )
+from agentic_ref._planning.providers import Named
+from agentic_ref._planning.validation import Valid
+from agentic_ref._running.decisions import Result
 from agentic_ref._runtime import Runtime, deploy
-from agentic_ref._usage import Reply
-from agentic_ref._validation import Valid
 
 __tck_capabilities__ = ("async", "openai")
 

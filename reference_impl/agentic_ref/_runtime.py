@@ -8,19 +8,19 @@ from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Self
 
-from agentic_ref._calling import Caller, DirectCaller, LoopCaller, run_now
-from agentic_ref._delivery import Delivery
-from agentic_ref._deployment import plan_receivers
-from agentic_ref._errors import worded
+from agentic_ref._api.errors import worded
+from agentic_ref._api.records import WorkflowRecord
 from agentic_ref._extras.arguments import check_arguments
 from agentic_ref._extras.background import Background
 from agentic_ref._extras.limits import Budgeting, Limits
-from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._extras.watched_workflow import WatchedWorkflow
 from agentic_ref._extras.watching import Listener, Watch, Watcher
-from agentic_ref._facade import LargeLanguageModel, Model
-from agentic_ref._plan import Agent, Receiver
-from agentic_ref._workflow import Workflow
+from agentic_ref._llm.facade import LargeLanguageModel, Model
+from agentic_ref._planning.deployment import plan_receivers
+from agentic_ref._planning.plan import Agent, Receiver
+from agentic_ref._running.calling import Caller, DirectCaller, LoopCaller, run_now
+from agentic_ref._running.delivery import Delivery
+from agentic_ref._running.workflow import Workflow
 
 _DEFAULT_LIMITS = Limits()
 _WOULD_BLOCK = worded(

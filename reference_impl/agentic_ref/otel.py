@@ -6,10 +6,10 @@ from typing import Any
 
 from opentelemetry import trace
 
-from agentic_ref._calling import uncarried
-from agentic_ref._extras.records import ModelCall, PhaseRecord, WorkflowRecord
+from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord
 from agentic_ref._extras.watching import Around, Watcher
-from agentic_ref._plan import Agent, Phase
+from agentic_ref._planning.plan import Agent, Phase
+from agentic_ref._running.calling import uncarried
 
 __all__ = ["Tracing"]
 

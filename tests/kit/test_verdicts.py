@@ -20,7 +20,7 @@ def altered_engine(pytester, root):
         copy = shutil.copytree(root / "reference_impl/agentic_ref", pytester.path / "mypkg")
         for path in copy.rglob("*.py"):
             source = path.read_text().replace("agentic_ref", "mypkg")
-            if path.stem == module:
+            if path.stem == module and old in source:
                 assert source.count(old) == 1
                 source = source.replace(old, new)
             path.write_text(source)
@@ -63,7 +63,7 @@ def test_a_missing_name_fails_only_the_rules_that_need_it(kit, small_kit, pytest
 
 def test_an_engine_that_fills_with_str_format_fails_on_tokens(kit, altered_engine, snapshot):
     altered_engine(
-        "_placeholders",
+        "placeholders",
         'return "".join(filled)',
         "return prompt.format(*filled[1::2])",
     )
@@ -78,7 +78,7 @@ def test_an_engine_that_picks_handlers_as_declared_fails_on_that(
 ):
     small_kit(r"EXC-\d+/(?!varied|generated)")
     altered_engine(
-        "_handlers",
+        "handlers",
         "for cls in type(error).__mro__ if cls in table",
         "for cls in table if isinstance(error, cls)",
     )
@@ -94,7 +94,7 @@ def test_a_should_failure_is_shown_and_fails_only_a_strict_run(
     kit, small_kit, altered_engine, snapshot
 ):
     small_kit("PH-13")
-    altered_engine("_placeholders", "ensure_ascii=False", "ensure_ascii=True")
+    altered_engine("placeholders", "ensure_ascii=False", "ensure_ascii=True")
     lenient = kit("--impl=mypkg", "--tck-profile=facade")
     strict = kit("--impl=mypkg", "--tck-profile=facade", "--tck-strict")
     assert (lenient.ret, strict.ret) == (0, 1)

@@ -6,13 +6,13 @@ import sys
 import pytest
 from benchmarks.stress import engine, kit
 
-from agentic_ref._conversation import Conversation
+from agentic_ref._llm.conversation import Conversation
 
 
 @pytest.mark.parametrize("leak", ["", "kept = []; Conversation.end = lambda it: kept.append(it)"])
 def test_memory_stays_flat_unless_something_is_kept(root, leak):
     """In a process of its own, where no other test's threads allocate."""
-    imports = "from benchmarks.stress.engine import *; from agentic_ref._conversation import *"
+    imports = "from benchmarks.stress.engine import *; from agentic_ref._llm.conversation import *"
     command = [sys.executable, "-c", f"{imports}\n{leak}\nflat_memory(5000)"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=120)
     assert (done.returncode, "AssertionError: [" in done.stderr) == (bool(leak), bool(leak))

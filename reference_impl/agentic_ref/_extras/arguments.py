@@ -2,7 +2,7 @@
 
 import inspect
 
-from agentic_ref._decorators import mark_named
+from agentic_ref._api.decorators import mark_named
 from agentic_ref._extras.limits import Limits
 from agentic_ref._extras.watching import Watcher
 

@@ -6,12 +6,12 @@ from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import get_ident
 
-from agentic_ref._calling import DirectCaller, LoopCaller, run_now
-from agentic_ref._delivery import Delivery
+from agentic_ref._api.records import WorkflowRecord
 from agentic_ref._extras.limits import Limits
 from agentic_ref._extras.loops import BackgroundLoop
-from agentic_ref._extras.records import WorkflowRecord
-from agentic_ref._plan import Receiver
+from agentic_ref._planning.plan import Receiver
+from agentic_ref._running.calling import DirectCaller, LoopCaller, run_now
+from agentic_ref._running.delivery import Delivery
 
 Job = Future[WorkflowRecord | None]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 from time import perf_counter
 from typing import Any, Literal
 
-from agentic_ref._errors import LLMException, Unrecoverable
-from agentic_ref._extras.records import ModelCall, WorkflowRecord
+from agentic_ref._api.errors import LLMException, Unrecoverable
+from agentic_ref._api.records import ModelCall, WorkflowRecord
 from agentic_ref._extras.watching import Around, Watcher
-from agentic_ref._plan import Agent, Phase
+from agentic_ref._planning.plan import Agent, Phase
 
 LimitName = Literal["depth", "seconds", "model_calls", "tokens"]
 

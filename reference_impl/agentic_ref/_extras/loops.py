@@ -9,8 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from agentic_ref._calling import Outcome, uncarried
-from agentic_ref._plan import Function
+from agentic_ref._planning.plan import Function
+from agentic_ref._running.calling import Outcome, uncarried
 
 T = TypeVar("T")
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from agentic_ref._api.records import WorkflowRecord
 from agentic_ref._extras.limits import LimitExceeded
-from agentic_ref._extras.records import WorkflowRecord
 from agentic_ref._extras.watching import all_of
-from agentic_ref._plan import Phase
-from agentic_ref._workflow import Workflow
+from agentic_ref._planning.plan import Phase
+from agentic_ref._running.workflow import Workflow
 
 
 class WatchedWorkflow(Workflow):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 
-from agentic_ref._errors import LLMException
-from agentic_ref._extras.records import ModelCall, WorkflowRecord
-from agentic_ref._plan import Agent, Phase
+from agentic_ref._api.errors import LLMException
+from agentic_ref._api.records import ModelCall, WorkflowRecord
+from agentic_ref._planning.plan import Agent, Phase
 
 Around = Generator[None, BaseException | None, None]
 """Yields once, around what it watches, and is sent the exception that ended that, if any.

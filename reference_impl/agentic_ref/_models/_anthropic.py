@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from agentic_ref._errors import LLMException
+from agentic_ref._api.errors import LLMException
+from agentic_ref._llm.model import Reply
 from agentic_ref._models._keys import Key
 from agentic_ref._models._provider import ProviderModel
 from agentic_ref._models._schemas import Enforceable
 from agentic_ref._models._wire import Json, Messages, dig, paid_for, unfinished, without_empty_turns
-from agentic_ref._usage import Reply
 
 _CACHED_INPUT = ("cache_creation_input_tokens", "cache_read_input_tokens")
 

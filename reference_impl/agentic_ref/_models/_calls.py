@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import tenacity
 
-from agentic_ref._errors import LLMException
+from agentic_ref._api.errors import LLMException
+from agentic_ref._llm.model import Reply
 from agentic_ref._models._http import Endpoint, Response
 from agentic_ref._models._keys import Key
 from agentic_ref._models._wire import Json, dig, is_temporary, shortened
-from agentic_ref._usage import Reply
 
 MAX_WAIT_SECONDS = 60
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import httpx
 
-from agentic_ref._errors import LLMException
+from agentic_ref._api.errors import LLMException
 from agentic_ref._models import _loop
 from agentic_ref._models._keys import Key
 

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from agentic_ref._errors import LLMException
+from agentic_ref._api.errors import LLMException
 
 _MASK = "[redacted]"
 # Local servers take any word for a key, such as "ollama", and a reply may well use that word.

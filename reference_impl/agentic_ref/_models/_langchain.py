@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import SecretStr
 
-from agentic_ref._errors import FailureKind, LLMException
+from agentic_ref._api.errors import FailureKind, LLMException
+from agentic_ref._llm.model import Reply
 from agentic_ref._models._keys import Key
 from agentic_ref._models._wire import (
     Json,
@@ -18,7 +19,6 @@ from agentic_ref._models._wire import (
     unfinished,
     without_empty_turns,
 )
-from agentic_ref._usage import Reply
 
 if TYPE_CHECKING:
     from langchain_core.language_models import LanguageModelInput

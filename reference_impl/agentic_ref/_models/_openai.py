@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from agentic_ref._errors import LLMException
+from agentic_ref._api.errors import LLMException
+from agentic_ref._llm.model import Reply
 from agentic_ref._models._keys import Key
 from agentic_ref._models._provider import ProviderModel
 from agentic_ref._models._schemas import Enforceable
@@ -16,7 +17,6 @@ from agentic_ref._models._wire import (
     refused,
     unfinished,
 )
-from agentic_ref._usage import Reply
 
 
 def openai_model(

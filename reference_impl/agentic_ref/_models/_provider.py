@@ -6,11 +6,11 @@ import weakref
 from abc import ABC, abstractmethod
 from typing import ClassVar, Self
 
+from agentic_ref._llm.model import Reply
 from agentic_ref._models import _loop
 from agentic_ref._models._keys import Key
 from agentic_ref._models._schemas import Enforceable, enforceable
 from agentic_ref._models._wire import Json, Messages
-from agentic_ref._usage import Reply
 
 
 class ProviderModel(ABC):

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import TypeGuard
 
-from agentic_ref._errors import LLMException
+from agentic_ref._api.errors import LLMException
+from agentic_ref._llm.model import Reply
 from agentic_ref._models._wire import Json, Messages
-from agentic_ref._usage import Reply
 
 Line = str | BaseException | type[BaseException] | Callable[[Messages], str]
 

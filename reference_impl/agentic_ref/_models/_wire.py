@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from agentic_ref._errors import FailureKind, LLMException
-from agentic_ref._usage import Reply
+from agentic_ref._api.errors import FailureKind, LLMException
+from agentic_ref._llm.model import Reply
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -1,6 +1,6 @@
 """The history of one workflow (CONV)."""
 
-from agentic_ref._extras.records import WorkflowRecord
+from agentic_ref._api.records import WorkflowRecord
 
 Message = dict[str, str]
 

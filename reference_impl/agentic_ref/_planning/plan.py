@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
 
-from agentic_ref._matching import Wanted
+from agentic_ref._planning.matching import Wanted
 
 Function = Callable[..., Any]
 State = dict[Wanted, object]

@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, nullcontext
 from types import CoroutineType
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
-from agentic_ref._errors import Unrecoverable, worded
+from agentic_ref._api.errors import Unrecoverable, worded
 
 T = TypeVar("T")
 Arguments = tuple[object, ...]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, get_args, get_origin
 
-from agentic_ref._errors import refusal
+from agentic_ref._api.errors import refusal
 
 EMPTY: Any = inspect.Parameter.empty
 

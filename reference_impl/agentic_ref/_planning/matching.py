@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar, get_args, get_origin, is_typeddict
 
-from agentic_ref._annotations import EMPTY, Declared, alternatives
-from agentic_ref._errors import refusal
+from agentic_ref._api.errors import refusal
+from agentic_ref._planning.annotations import EMPTY, Declared, alternatives
 
 T = TypeVar("T")
 

@@ -5,18 +5,15 @@ from collections.abc import Iterable, Iterator
 from types import MappingProxyType, ModuleType, NoneType
 from typing import Any, Never, NoReturn, cast
 
-from agentic_ref._annotations import EMPTY, Declared, alternatives, return_annotation
-from agentic_ref._beans import BeanPlanner, async_beans_among
-from agentic_ref._decisions import enters_state
-from agentic_ref._decorators import is_provider, mark_named, marks_of
-from agentic_ref._errors import refusal
-from agentic_ref._events import Events
-from agentic_ref._extras.providers import qualifier_in
-from agentic_ref._facade import LargeLanguageModel
-from agentic_ref._handlers import handler_table
-from agentic_ref._lifecycle import Method, decorated_methods, in_running_order
-from agentic_ref._matching import Wanted, by_class, wanted_by
-from agentic_ref._plan import (
+from agentic_ref._api.decorators import is_provider, mark_named, marks_of
+from agentic_ref._api.errors import refusal
+from agentic_ref._api.events import Events
+from agentic_ref._llm.facade import LargeLanguageModel
+from agentic_ref._planning.annotations import EMPTY, Declared, alternatives, return_annotation
+from agentic_ref._planning.beans import BeanPlanner, async_beans_among
+from agentic_ref._planning.matching import Wanted, by_class, wanted_by
+from agentic_ref._planning.order import Method, decorated_methods, in_running_order
+from agentic_ref._planning.plan import (
     Agent,
     Bean,
     Observer,
@@ -26,8 +23,11 @@ from agentic_ref._plan import (
     Receiver,
     Unresolvable,
 )
-from agentic_ref._resolution import Candidate, choose_supply, shortcut_for
-from agentic_ref._validation import validator_for
+from agentic_ref._planning.providers import qualifier_in
+from agentic_ref._planning.validation import validator_for
+from agentic_ref._running.decisions import enters_state
+from agentic_ref._running.handlers import handler_table
+from agentic_ref._running.resolution import Candidate, choose_supply, shortcut_for
 
 
 def plan_receivers(given: Iterable[object]) -> tuple[Receiver, ...]:

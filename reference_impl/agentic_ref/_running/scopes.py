@@ -7,14 +7,14 @@ from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import partial
 
-from agentic_ref._calling import Caller, NeedsEventLoop
-from agentic_ref._conversation import Conversation
-from agentic_ref._errors import ResolutionException, worded
-from agentic_ref._events import Events
+from agentic_ref._api.errors import ResolutionException, worded
+from agentic_ref._api.events import Events
 from agentic_ref._extras.loops import tied_to_this_loop
-from agentic_ref._extras.resources import resource_for
-from agentic_ref._facade import LargeLanguageModel
-from agentic_ref._plan import Bean, Builtin, Default, Function, Ready, Supply, Unresolvable
+from agentic_ref._llm.conversation import Conversation
+from agentic_ref._llm.facade import LargeLanguageModel
+from agentic_ref._planning.plan import Bean, Builtin, Default, Function, Ready, Supply, Unresolvable
+from agentic_ref._running.calling import Caller, NeedsEventLoop
+from agentic_ref._running.resources import resource_for
 
 _log = logging.getLogger("agentic_ref")
 under_construction: ContextVar[tuple[Future[None], ...]] = ContextVar("creating", default=())

@@ -5,10 +5,10 @@ import inspect
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from agentic_ref._annotations import Declared, declared_type, method_parameters
-from agentic_ref._decorators import Mark, mark_named, marks_of
-from agentic_ref._errors import refusal
-from agentic_ref._plan import Function, PhaseKind
+from agentic_ref._api.decorators import Mark, mark_named, marks_of
+from agentic_ref._api.errors import refusal
+from agentic_ref._planning.annotations import Declared, declared_type, method_parameters
+from agentic_ref._planning.plan import Function, PhaseKind
 
 PHASE_DECORATORS = get_args(PhaseKind)
 _STEP_DECORATORS = ("decision", "action")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agentic_ref._errors import worded
-from agentic_ref._plan import Phase, PhaseKind
+from agentic_ref._api.errors import worded
+from agentic_ref._planning.plan import Phase, PhaseKind
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
-from agentic_ref._calling import run_now
-from agentic_ref._conversation import Conversation, Message, exchange
-from agentic_ref._errors import LLMException, worded
+from agentic_ref._api.errors import LLMException, worded
 from agentic_ref._extras.watching import Watch
-from agentic_ref._placeholders import fill
-from agentic_ref._replies import Schema, reader_for
+from agentic_ref._llm.conversation import Conversation, Message, exchange
+from agentic_ref._llm.placeholders import fill
+from agentic_ref._llm.replies import Schema, reader_for
+from agentic_ref._running.calling import run_now
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm

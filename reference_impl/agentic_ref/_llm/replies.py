@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from agentic_ref._errors import LLMException, worded
-from agentic_ref._json_in_text import JsonValue, find_json
+from agentic_ref._api.errors import LLMException, worded
+from agentic_ref._llm.json_in_text import JsonValue, find_json
 
 Schema = dict[str, Any]
 

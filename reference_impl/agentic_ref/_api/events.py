@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from agentic_ref._conversation import Conversation
-from agentic_ref._extras.records import WorkflowRecord
+from agentic_ref._api.records import WorkflowRecord
+from agentic_ref._llm.conversation import Conversation
 
 if TYPE_CHECKING:
-    from agentic_ref._delivery import Delivery
+    from agentic_ref._running.delivery import Delivery
 
 
 class Events:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from agentic_ref._errors import worded
+from agentic_ref._api.errors import worded
 
 _TOKEN = "{}"  # and nothing else, with no escape (PH-03)
 _ANYTHING: TypeAdapter[Any] = TypeAdapter(Any)

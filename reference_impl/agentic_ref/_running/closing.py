@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 
-from agentic_ref._errors import worded
+from agentic_ref._api.errors import worded
 
 _POLL_SECONDS = 0.002  # only closing polls, so that firing takes no lock
 _CLOSER = object()

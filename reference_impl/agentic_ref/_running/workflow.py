@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from time import perf_counter
 from types import CoroutineType
 
-from agentic_ref._calling import Caller, carried, uncarried
-from agentic_ref._conversation import Conversation
-from agentic_ref._decisions import decide
-from agentic_ref._extras.records import WorkflowRecord
-from agentic_ref._handlers import goes_on_after, handler_for
-from agentic_ref._plan import Agent, Phase
-from agentic_ref._resolution import SELF, remember, resolve, state_with
-from agentic_ref._scopes import ApplicationScope, WorkflowScope
+from agentic_ref._api.records import WorkflowRecord
+from agentic_ref._llm.conversation import Conversation
+from agentic_ref._planning.plan import Agent, Phase
+from agentic_ref._running.calling import Caller, carried, uncarried
+from agentic_ref._running.decisions import decide
+from agentic_ref._running.handlers import goes_on_after, handler_for
+from agentic_ref._running.resolution import SELF, remember, resolve, state_with
+from agentic_ref._running.scopes import ApplicationScope, WorkflowScope
 
 
 class Workflow:

@@ -5,14 +5,19 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
 
-from agentic_ref._annotations import EMPTY, Declared, constructor_parameters, function_parameters
-from agentic_ref._decorators import is_provider, mark_named
-from agentic_ref._errors import DeploymentException, refusal
-from agentic_ref._extras.providers import provider_of
-from agentic_ref._lifecycle import decorated_methods
-from agentic_ref._matching import wanted_by
-from agentic_ref._plan import Bean, Default, Function, Ready, Supply, Unresolvable
-from agentic_ref._resolution import Candidate, choose_supply
+from agentic_ref._api.decorators import is_provider, mark_named
+from agentic_ref._api.errors import DeploymentException, refusal
+from agentic_ref._planning.annotations import (
+    EMPTY,
+    Declared,
+    constructor_parameters,
+    function_parameters,
+)
+from agentic_ref._planning.matching import wanted_by
+from agentic_ref._planning.order import decorated_methods
+from agentic_ref._planning.plan import Bean, Default, Function, Ready, Supply, Unresolvable
+from agentic_ref._planning.providers import provider_of
+from agentic_ref._running.resolution import Candidate, choose_supply
 
 
 class BeanPlanner:

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Any
 
-from agentic_ref._errors import ResolutionException, worded
+from agentic_ref._api.errors import ResolutionException, worded
 
 
 class Resource:

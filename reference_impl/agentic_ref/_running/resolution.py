@@ -4,15 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
-from agentic_ref._annotations import EMPTY, Declared
-from agentic_ref._calling import Caller
-from agentic_ref._errors import refusal, worded
-from agentic_ref._events import Events
-from agentic_ref._extras.providers import Named, qualifier_in
-from agentic_ref._facade import LargeLanguageModel
-from agentic_ref._matching import Wanted
-from agentic_ref._plan import Agent, Builtin, Default, Parameter, Phase, State, Supply, Unresolvable
-from agentic_ref._scopes import Scope
+from agentic_ref._api.errors import refusal, worded
+from agentic_ref._api.events import Events
+from agentic_ref._llm.facade import LargeLanguageModel
+from agentic_ref._planning.annotations import EMPTY, Declared
+from agentic_ref._planning.matching import Wanted
+from agentic_ref._planning.plan import (
+    Agent,
+    Builtin,
+    Default,
+    Parameter,
+    Phase,
+    State,
+    Supply,
+    Unresolvable,
+)
+from agentic_ref._planning.providers import Named, qualifier_in
+from agentic_ref._running.calling import Caller
+from agentic_ref._running.scopes import Scope
 
 SELF = Wanted((), ())
 """The place of the agent's instance, which is every phase's first argument."""

@@ -8,7 +8,8 @@ from typing import Annotated, Any, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from agentic_ref._annotations import (
+from agentic_ref._api.errors import ConstraintViolationException, refusal, worded
+from agentic_ref._planning.annotations import (
     Declared,
     alternatives,
     dealiased,
@@ -16,8 +17,7 @@ from agentic_ref._annotations import (
     is_union,
     namespace_of_field,
 )
-from agentic_ref._constraints import Inspection, Violation, inspections_of
-from agentic_ref._errors import ConstraintViolationException, refusal, worded
+from agentic_ref._planning.constraints import Inspection, Violation, inspections_of
 
 
 class Valid:

@@ -6,17 +6,17 @@ from contextvars import Context, ContextVar, copy_context
 from threading import get_ident
 from typing import Any
 
-from agentic_ref._calling import Caller, DirectCaller, LoopCaller, NeedsEventLoop, run_now
-from agentic_ref._conversation import Conversation
-from agentic_ref._events import Events
-from agentic_ref._extras.closing import Gate
+from agentic_ref._api.events import Events
+from agentic_ref._api.records import WorkflowRecord
 from agentic_ref._extras.limits import LimitExceeded
-from agentic_ref._extras.records import WorkflowRecord
-from agentic_ref._facade import LargeLanguageModel
-from agentic_ref._matching import by_class
-from agentic_ref._plan import Observer, Receiver
-from agentic_ref._scopes import ApplicationScope, under_construction
-from agentic_ref._workflow import Workflow
+from agentic_ref._llm.conversation import Conversation
+from agentic_ref._llm.facade import LargeLanguageModel
+from agentic_ref._planning.matching import by_class
+from agentic_ref._planning.plan import Observer, Receiver
+from agentic_ref._running.calling import Caller, DirectCaller, LoopCaller, NeedsEventLoop, run_now
+from agentic_ref._running.closing import Gate
+from agentic_ref._running.scopes import ApplicationScope, under_construction
+from agentic_ref._running.workflow import Workflow
 
 
 class Delivery:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from agentic_ref._annotations import alternatives
-from agentic_ref._errors import ConstraintViolationException, Unrecoverable, refusal
-from agentic_ref._lifecycle import Method
-from agentic_ref._matching import wanted_by
-from agentic_ref._plan import Phase
+from agentic_ref._api.errors import ConstraintViolationException, Unrecoverable, refusal
+from agentic_ref._planning.annotations import alternatives
+from agentic_ref._planning.matching import wanted_by
+from agentic_ref._planning.order import Method
+from agentic_ref._planning.plan import Phase
 
 
 def handler_table(handlers: list[tuple[Method, Phase]]) -> dict[type, Phase]:

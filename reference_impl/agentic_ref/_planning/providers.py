@@ -6,9 +6,15 @@ from dataclasses import dataclass
 from types import NoneType
 from typing import Annotated, Any, get_args, get_origin
 
-from agentic_ref._annotations import EMPTY, alternatives, dealiased, is_union, return_annotation
-from agentic_ref._errors import refusal
-from agentic_ref._plan import Function
+from agentic_ref._api.errors import refusal
+from agentic_ref._planning.annotations import (
+    EMPTY,
+    alternatives,
+    dealiased,
+    is_union,
+    return_annotation,
+)
+from agentic_ref._planning.plan import Function
 
 _YIELDING = (
     *(abc.Iterator, abc.Iterable, abc.Generator),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, TypeGuard, TypeVar, overload
 
-from agentic_ref._errors import refusal
+from agentic_ref._api.errors import refusal
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)

@@ -1,0 +1,1 @@
+"""What an agent's author touches: decorators, errors, markers, `Result` and `Events`."""

@@ -1,0 +1,1 @@
+"""The facade: placeholders, the conversation and replies."""

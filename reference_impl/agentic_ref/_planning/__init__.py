@@ -1,0 +1,1 @@
+"""`deploy`'s reflection: from components to a plan, or to a refusal."""

@@ -1,0 +1,1 @@
+"""Follows the plan: delivery, the workflow, scopes and closing."""
