@@ -23,11 +23,13 @@ from agentic_ref._api.errors import (
     ResolutionException,
 )
 from agentic_ref._api.events import Events
+from agentic_ref._api.markers import Named, Valid
 from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord, record_of
+from agentic_ref._api.reply import Reply
+from agentic_ref._api.result import Result
 from agentic_ref._extras.background import QueueFull
 from agentic_ref._extras.limits import LimitExceeded, Limits
 from agentic_ref._llm.facade import LargeLanguageModel, Model
-from agentic_ref._llm.model import Reply
 from agentic_ref._models import (
     ScriptedModel,
     anthropic_model,
@@ -35,9 +37,6 @@ from agentic_ref._models import (
     model_from_env,
     openai_model,
 )
-from agentic_ref._planning.providers import Named
-from agentic_ref._planning.validation import Valid
-from agentic_ref._running.decisions import Result
 from agentic_ref._runtime import Runtime, deploy
 
 __tck_capabilities__ = ("async", "openai")

@@ -10,17 +10,18 @@ from typing import Self
 
 from agentic_ref._api.errors import worded
 from agentic_ref._api.records import WorkflowRecord
+from agentic_ref._coroutines import run_now, running_loop
 from agentic_ref._extras.arguments import check_arguments
+from agentic_ref._extras.attaching import Extras
 from agentic_ref._extras.background import Background
 from agentic_ref._extras.limits import Budgeting, Limits
-from agentic_ref._extras.watched_workflow import WatchedWorkflow
-from agentic_ref._extras.watching import Listener, Watch, Watcher
+from agentic_ref._extras.watching import Listener, Watcher
 from agentic_ref._llm.facade import LargeLanguageModel, Model
 from agentic_ref._planning.deployment import plan_receivers
 from agentic_ref._planning.plan import Agent, Receiver
-from agentic_ref._running.calling import Caller, DirectCaller, LoopCaller, run_now
+from agentic_ref._running.calling import Caller, DirectCaller, LoopCaller
 from agentic_ref._running.delivery import Delivery
-from agentic_ref._running.workflow import Workflow
+from agentic_ref._running.hooks import Hooks
 
 _DEFAULT_LIMITS = Limits()
 _WOULD_BLOCK = worded(
@@ -51,32 +52,30 @@ def deploy(
         Budgeting(limits) if limits.has_budget else None,
         tracing,
     )
-    watch = Watch(tuple(filter(None, watchers)), record_prompts)
-    return Runtime(plan_receivers(components), model, limits, watch)
+    extras = Extras(limits.depth, tuple(filter(None, watchers)), record_prompts)
+    return Runtime(plan_receivers(components), model, limits, extras)
 
 
 class Runtime:
     """Deployed components, ready for events from any thread or task. `deploy` makes it."""
 
     def __init__(
-        self, receivers: tuple[Receiver, ...], model: Model | None, limits: Limits, watch: Watch
+        self, receivers: tuple[Receiver, ...], model: Model | None, limits: Limits, hooks: Hooks
     ) -> None:
         self.agents = tuple(receiver for receiver in receivers if isinstance(receiver, Agent))
-        self.llm = LargeLanguageModel(model)
-        self.llm._watch = watch
-        workflow = WatchedWorkflow if watch.watchers else Workflow
-        self._delivery = Delivery(receivers, self.llm, workflow, limits.depth)
+        self._delivery = Delivery(receivers, LargeLanguageModel(model), hooks)
+        self._outside, self.llm = self._delivery.contexts.outside, self._delivery.scope.llm
         self._gate, self._scope = self._delivery.gate, self._delivery.scope
         self._background = Background(self._delivery, limits)
         self._in_teardown = ContextVar("in teardown", default=False)
 
     def fire(self, event: object) -> list[WorkflowRecord]:
         """Run a workflow of each matching agent to its end. An unhandled exception comes out."""
-        return self._delivery.fire(event)
+        return self._delivery.fire(event, self._outside)
 
     async def afire(self, event: object) -> list[WorkflowRecord]:
         """Like `fire`, with `async def` phases awaited and plain ones run off the event loop."""
-        return await self._delivery.afire(event)
+        return await self._delivery.afire(event, self._outside)
 
     def submit(self, event: object) -> Future[list[WorkflowRecord]]:
         """Like `fire`, on the agents' own threads. Raises `QueueFull` if one has no room."""
@@ -103,7 +102,7 @@ class Runtime:
             await self._destroy(LoopCaller())
 
     def _would_block_the_loop(self) -> bool:
-        loop = asyncio._get_running_loop()
+        loop = running_loop()
         return loop is not None and (self._needs_loop_to_close() or self._gate.has_tasks_on(loop))
 
     def _needs_loop_to_close(self) -> bool:
@@ -111,7 +110,7 @@ class Runtime:
         return any(map(inspect.iscoroutinefunction, callbacks))
 
     def _shut(self, is_inside: bool) -> None:
-        self._gate.shut(is_inside or self._delivery.running_workflow() is not None)
+        self._gate.shut(is_inside or self._delivery.contexts.current.get().is_open)
 
     async def _destroy(self, caller: Caller) -> None:
         token = self._in_teardown.set(True)

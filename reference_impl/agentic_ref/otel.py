@@ -6,10 +6,10 @@ from typing import Any
 
 from opentelemetry import trace
 
-from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord
-from agentic_ref._extras.watching import Around, Watcher
+from agentic_ref._api.records import ModelCall, PhaseRecord
+from agentic_ref._coroutines import uncarried
+from agentic_ref._extras.watching import Around, Run, Watcher
 from agentic_ref._planning.plan import Agent, Phase
-from agentic_ref._running.calling import uncarried
 
 __all__ = ["Tracing"]
 
@@ -21,7 +21,8 @@ class Tracing(Watcher):
         self._tracer = trace.get_tracer("agentic_ref", tracer_provider=tracer_provider)
         self._workflows: dict[int | None, trace.Span] = {}
 
-    def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
+    def workflow(self, run: Run, agent: Agent) -> Around:
+        record = run.record
         attributes = {
             "gen_ai.operation.name": "invoke_agent",
             "gen_ai.agent.name": agent.name,
@@ -35,13 +36,13 @@ class Tracing(Watcher):
             ending = {"ending": record.ending, "stopped_by": record.stopped_by}
             span.set_attributes(_given({f"agentic.workflow.{k}": v for k, v in ending.items()}))
 
-    def phase(self, record: WorkflowRecord, phase: Phase) -> Around:
-        place, attributes = len(record._phases), {"agentic.phase.kind": phase.kind}
-        with self._span(f"{phase.kind} {phase.name}", attributes, record.id) as span:
+    def phase(self, run: Run, phase: Phase) -> Around:
+        place, attributes = len(run.notes), {"agentic.phase.kind": phase.kind}
+        with self._span(f"{phase.kind} {phase.name}", attributes, run.record.id) as span:
             error = yield
-            _mark(span, PhaseRecord(*record._phases[place]).error if error is None else error)
+            _mark(span, PhaseRecord(*run.notes[place][:5]).error if error is None else error)
 
-    def model_call(self, record: WorkflowRecord | None, call: ModelCall) -> Around:
+    def model_call(self, run: Run | None, call: ModelCall) -> Around:
         asked = call.model
         attributes = {
             "gen_ai.operation.name": "chat",
@@ -49,7 +50,7 @@ class Tracing(Watcher):
             "gen_ai.request.model": asked,
             "gen_ai.input.messages": call.messages and _as_parts(call.messages),
         }
-        name, workflow = f"chat {asked}" if asked else "chat", record.id if record else None
+        name, workflow = f"chat {asked}" if asked else "chat", run.record.id if run else None
         with self._span(name, attributes, workflow, trace.SpanKind.CLIENT) as span:
             _mark(span, (yield))
             answered: dict[str, Any] = {

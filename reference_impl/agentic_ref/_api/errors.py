@@ -10,11 +10,8 @@ class LLMException(Exception):
 
     `kind` says what went wrong; `"model"` is any failure that fits no other. `retryable` says
     whether the same query could succeed later, `raw` is the reply as far as there was one, and
-    `status` is its HTTP status.
+    `status` is its HTTP status. Where the model reported its tokens, `raw` is a `Reply` with them.
     """
-
-    _tokens: tuple[int | None, int | None] | None = None
-    """In and out, if the model did reply: a reply that is cut off or refused is paid for too."""
 
     def __init__(
         self,

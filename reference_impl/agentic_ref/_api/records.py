@@ -1,8 +1,8 @@
 """What happened in a workflow."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
-from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 Ending = Literal["completed", "stopped", "recovered", "failed"]
@@ -42,10 +42,12 @@ class WorkflowRecord:
 
     __slots__ = (
         *("id", "parent_id", "depth", "agent", "stopped_by", "error", "seconds"),
-        *("model_calls", "_phases", "_started", "_budget"),
+        *("model_calls", "_phases"),
     )
 
-    def __init__(self, agent: str, parent: "WorkflowRecord | None") -> None:
+    def __init__(
+        self, agent: str, parent: "WorkflowRecord | None", phases: Sequence[tuple[Any, ...]] = ()
+    ) -> None:
         self.id = next(_ids)
         self.parent_id: int | None = parent.id if parent else None
         self.depth: int = parent.depth + 1 if parent else 1
@@ -55,9 +57,7 @@ class WorkflowRecord:
         self.seconds = 0.0
         self.model_calls: list[ModelCall] = []
         # Plain tuples until someone looks, which most callers never do.
-        self._phases: list[tuple[Any, ...]] = []
-        self._budget: Any = parent._budget if parent else None
-        self._started = perf_counter()
+        self._phases = phases
 
     @property
     def phases(self) -> list[PhaseRecord]:
@@ -71,12 +71,6 @@ class WorkflowRecord:
             return "stopped"
         return "recovered" if any(phase.handled_by for phase in self.phases) else "completed"
 
-    def _end(self, error: BaseException | None = None) -> None:
-        self.seconds = perf_counter() - self._started
-        if error is not None:
-            self.error = error
-            vars(error)[_ATTRIBUTE] = _Attachment(self)
-
     def __repr__(self) -> str:
         path = " > ".join(phase.name for phase in self.phases)
         return f"<workflow {self.id} of {self.agent}, {self.ending}: {path}>"
@@ -88,6 +82,10 @@ class _Attachment:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Attachment, (None,)  # an exception stays as easy to pickle as it was
+
+
+def attach(record: WorkflowRecord, error: BaseException) -> None:
+    vars(error)[_ATTRIBUTE] = _Attachment(record)
 
 
 def record_of(error: BaseException) -> WorkflowRecord | None:

@@ -5,12 +5,14 @@ import threading
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import get_ident
+from typing import Any
 
 from agentic_ref._api.records import WorkflowRecord
+from agentic_ref._coroutines import run_now
 from agentic_ref._extras.limits import Limits
 from agentic_ref._extras.loops import BackgroundLoop
 from agentic_ref._planning.plan import Receiver
-from agentic_ref._running.calling import DirectCaller, LoopCaller, run_now
+from agentic_ref._running.calling import DirectCaller, LoopCaller
 from agentic_ref._running.delivery import Delivery
 
 Job = Future[WorkflowRecord | None]
@@ -67,13 +69,14 @@ class Background:
             self._gate.leave(ticket)
             raise
 
-    def _work(self, receiver: Receiver, event: object, ticket: object) -> WorkflowRecord | None:
+    def _work(self, receiver: Receiver, event: object, ticket: object) -> Any:
         self._gate.hand_over(ticket, get_ident())
         self._workers.add(threading.current_thread())
+        outside = self._delivery.contexts.outside
         try:
             if _needs_loop(receiver) and self._loop:
-                return self._loop.run(self._delivery.to_one(receiver, event, LoopCaller(), None))
-            return run_now(self._delivery.to_one(receiver, event, DirectCaller(), None))
+                return self._loop.run(self._delivery.to_one(receiver, event, LoopCaller(), outside))
+            return run_now(self._delivery.to_one(receiver, event, DirectCaller(), outside))
         finally:
             with self._lock:
                 self._unfinished[receiver] -= 1

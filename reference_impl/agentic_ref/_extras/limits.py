@@ -5,9 +5,10 @@ from dataclasses import dataclass, fields
 from time import perf_counter
 from typing import Any, Literal
 
-from agentic_ref._api.errors import LLMException, Unrecoverable
-from agentic_ref._api.records import ModelCall, WorkflowRecord
-from agentic_ref._extras.watching import Around, Watcher
+from agentic_ref._api.errors import Unrecoverable
+from agentic_ref._api.records import ModelCall
+from agentic_ref._extras.recording import reply_in
+from agentic_ref._extras.watching import Around, Run, Watcher
 from agentic_ref._planning.plan import Agent, Phase
 
 LimitName = Literal["depth", "seconds", "model_calls", "tokens"]
@@ -88,31 +89,31 @@ class _Budget:
 class Budgeting(Watcher):
     limits: Limits
 
-    def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
-        budget = record._budget = record._budget or _Budget(self.limits)
-        budget.places[record.id] = agent.name
+    def workflow(self, run: Run, agent: Agent) -> Around:
+        budget: _Budget = run.shared.setdefault(Budgeting, _Budget(self.limits))
+        budget.places[run.record.id] = agent.name
         yield
-        del budget.places[record.id]
+        del budget.places[run.record.id]
 
-    def phase(self, record: WorkflowRecord, phase: Phase) -> Around:
-        budget: _Budget = record._budget
+    def phase(self, run: Run, phase: Phase) -> Around:
+        budget: _Budget = run.shared[Budgeting]
         budget.require_time(phase.where)
-        outer, budget.places[record.id] = budget.places[record.id], phase.where
+        outer, budget.places[run.record.id] = budget.places[run.record.id], phase.where
         error = yield
-        budget.places[record.id] = outer
+        budget.places[run.record.id] = outer
         if _may_give_way(error):
             budget.require_unspent()
 
-    def model_call(self, record: WorkflowRecord | None, call: ModelCall) -> Around:
-        if record is None:
+    def model_call(self, run: Run | None, call: ModelCall) -> Around:
+        if run is None:
             yield
             return
-        budget: _Budget = record._budget
-        where = budget.places.get(record.id, record.agent)
+        budget: _Budget = run.shared[Budgeting]
+        where = budget.places.get(run.record.id, run.record.agent)
         budget.require_time(where)
         budget.spend("model_calls", 1, where)
         error = yield
-        if error is None or (isinstance(error, LLMException) and error._tokens is not None):
+        if error is None or reply_in(error) is not None:
             budget.spend("tokens", _tokens_of(call), where)
 
 

@@ -1,16 +1,14 @@
 """Event loops other than the caller's: an async resource works only on the one that opened it."""
 
 import asyncio
-import inspect
 import threading
 import weakref
 from collections.abc import Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from agentic_ref._planning.plan import Function
-from agentic_ref._running.calling import Outcome, uncarried
+from agentic_ref._running.resources import started_on
 
 T = TypeVar("T")
 
@@ -30,7 +28,7 @@ class BackgroundLoop:
         self.stop = weakref.finalize(self, _stop, end, thread)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        result: T = _started_on(self._loop, work).result().unwrap()
+        result: T = started_on(self._loop, work).result().unwrap()
         return result
 
 
@@ -46,31 +44,3 @@ def _stop(end: asyncio.Future[None], thread: threading.Thread) -> None:
     end.get_loop().call_soon_threadsafe(end.set_result, None)
     if thread is not threading.current_thread():
         thread.join(_SECONDS_FOR_STRAY_TASKS)
-
-
-def tied_to_this_loop(callback: Function) -> Function:
-    """An async callback that comes back to the present event loop, if that is still running."""
-    home = asyncio._get_running_loop()
-    if home is None or not inspect.iscoroutinefunction(callback):
-        return callback
-
-    async def at_home(argument: object) -> object:
-        if home is asyncio.get_running_loop() or not home.is_running():
-            return await callback(argument)
-        ended = asyncio.wrap_future(_started_on(home, callback(argument)))
-        try:
-            return (await asyncio.shield(ended)).unwrap()
-        finally:
-            await asyncio.wait([ended])  # after a cancellation, what it uses must outlast it
-
-    return at_home
-
-
-def _started_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> Future[Outcome]:
-    async def outcome() -> Outcome:
-        try:
-            return Outcome(await work)
-        except BaseException as error:  # a `SystemExit` would end the loop for everyone
-            return Outcome(error=uncarried(error))
-
-    return asyncio.run_coroutine_threadsafe(outcome(), loop)

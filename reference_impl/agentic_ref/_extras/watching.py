@@ -1,14 +1,14 @@
-"""How budgets, listeners and tracing follow a workflow from outside the rules."""
+"""How budgets, listeners and tracing follow a workflow: each is a watcher."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
-from time import perf_counter
+from typing import Any
 
-from agentic_ref._api.errors import LLMException
 from agentic_ref._api.records import ModelCall, WorkflowRecord
+from agentic_ref._extras.recording import Recorder
 from agentic_ref._planning.plan import Agent, Phase
 
 Around = Generator[None, BaseException | None, None]
@@ -21,24 +21,62 @@ _log = logging.getLogger("agentic_ref")
 
 
 class Watcher:
-    def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
+    def workflow(self, run: "Run", agent: Agent) -> Around:
         yield
 
-    def phase(self, record: WorkflowRecord, phase: Phase) -> Around:
+    def phase(self, run: "Run", phase: Phase) -> Around:
         yield
 
-    def model_call(self, record: WorkflowRecord | None, call: ModelCall) -> Around:
+    def model_call(self, run: "Run | None", call: ModelCall) -> Around:
         yield
+
+
+class Run(Recorder):
+    """A workflow under watchers, the outermost first."""
+
+    __slots__ = ("_open", "_watchers", "shared")
+
+    def __init__(self, agent: Agent, parent: "Run | None", watchers: Sequence[Watcher]) -> None:
+        super().__init__(agent, parent)
+        self.shared: dict[type[Watcher], Any] = parent.shared if parent else {}
+        """What each watcher keeps for a workflow together with all that it nests."""
+        self._watchers = watchers
+        self._open = [all_of(it.workflow(self, agent) for it in watchers)]
+
+    def phase_begins(self, phase: Phase) -> None:
+        try:
+            self._open.append(all_of(it.phase(self, phase) for it in self._watchers))
+        except Exception:
+            if phase.kind == "handle_exception":  # so the error was not handled after all
+                self.notes[-1] = (*self.notes[-1][:4], None, *self.notes[-1][5:])
+            raise
+        super().phase_begins(phase)
+
+    def phase_returns(self, phase: Phase, arguments: Sequence[object], result: object) -> None:
+        super().phase_returns(phase, arguments, result)
+        self._open.pop().close()
+
+    def phase_fails(
+        self, phase: Phase, arguments: Sequence[object], error: BaseException, handler: Phase | None
+    ) -> AbstractContextManager[None]:
+        super().phase_fails(phase, arguments, error, handler)
+        return self._open.pop()  # type: ignore[return-value]
+
+    def ends(self, error: BaseException | None, stopped_by: Phase | None) -> WorkflowRecord:
+        record = super().ends(error, stopped_by)
+        while self._open:
+            self._open.pop().__exit__(None if error is None else type(error), error, None)
+        return record
 
 
 @dataclass(frozen=True)
 class Listener(Watcher):
     on_record: Callable[[WorkflowRecord], object]
 
-    def workflow(self, record: WorkflowRecord, agent: Agent) -> Around:
+    def workflow(self, run: Run, agent: Agent) -> Around:
         yield
         try:
-            self.on_record(record)
+            self.on_record(run.record)
         except Exception:  # the work is done, and its caller must not be told otherwise
             _log.exception("on_record failed")
 
@@ -56,49 +94,3 @@ def all_of(arounds: Iterable[Around]) -> ExitStack[None]:
 def _finish(around: Around, _: object, error: BaseException | None, __: object) -> None:
     with suppress(StopIteration):
         around.send(error)
-
-
-@dataclass(frozen=True, slots=True)
-class Watch:
-    """The watchers of one runtime, the outermost first."""
-
-    watchers: tuple[Watcher, ...] = ()
-    records_prompts: bool = False
-
-    @contextmanager
-    def model_call(
-        self, record: WorkflowRecord | None, model: object, request: list[dict[str, str]]
-    ) -> Iterator[Callable[[str], None]]:
-        """Records one request. The block passes the model's reply to what this yields."""
-        call = ModelCall(_text(model, "provider"), _text(model, "name"))
-        call.characters = sum(len(message["content"]) for message in request)
-        if self.records_prompts:
-            call.messages = [*map(dict, request)]
-
-        def note(reply: str) -> None:
-            call.input_tokens = getattr(reply, "input_tokens", None)
-            call.output_tokens = getattr(reply, "output_tokens", None)
-            call.characters += len(reply)
-            call.model = call.model or _text(reply, "model")
-            call.reply = str.__str__(reply) if self.records_prompts else None
-
-        arounds = [watcher.model_call(record, call) for watcher in self.watchers]
-        with all_of(arounds) if arounds else nullcontext():
-            if record is not None:
-                record.model_calls.append(call)
-            started = perf_counter()
-            try:
-                yield note
-            except BaseException as error:
-                call.error = error
-                if isinstance(error, LLMException) and error._tokens is not None:
-                    call.input_tokens, call.output_tokens = error._tokens
-                    call.characters += len(error.raw or "")
-                raise
-            finally:
-                call.seconds = perf_counter() - started
-
-
-def _text(holder: object, attribute: str) -> str | None:
-    value = getattr(holder, attribute, None)
-    return value if isinstance(value, str) else None

@@ -2,15 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 from agentic_ref._api.errors import LLMException, worded
-from agentic_ref._extras.watching import Watch
+from agentic_ref._coroutines import run_now
 from agentic_ref._llm.conversation import Conversation, Message, exchange
 from agentic_ref._llm.placeholders import fill
 from agentic_ref._llm.replies import Schema, reader_for
-from agentic_ref._running.calling import run_now
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -30,21 +28,11 @@ class Model(Protocol):
 class LargeLanguageModel:
     """Queries a model. Inside a workflow, each query carries that workflow's earlier exchanges."""
 
-    __slots__ = ("__weakref__", "_current", "_model", "_own", "_watch")
+    __slots__ = ("__weakref__", "_conversation", "_model")
 
     def __init__(self, model: Model | None) -> None:
         self._model = model
-        # One variable for each runtime, so that two never share a history (SCO-11).
-        self._current: ContextVar[Conversation | None] = ContextVar("conversation", default=None)
-        self._own: Conversation | None = None
-        self._watch = Watch()
-
-    def _bound_to(self, conversation: Conversation) -> "LargeLanguageModel":
-        """A facade that keeps its workflow on any thread (CONV-04)."""
-        bound = object.__new__(LargeLanguageModel)
-        bound._model, bound._current, bound._own = self._model, self._current, conversation
-        bound._watch = self._watch
-        return bound
+        self._conversation: Callable[[], Conversation] = Conversation
 
     @overload
     def query(self, prompt: str, *parameters: object, reask: int = 0) -> str: ...
@@ -97,7 +85,7 @@ class LargeLanguageModel:
         while True:
             # Copies, since a model may change what it is given.
             request = [*map(dict, earlier), {"role": "user", "content": question}]
-            with self._watch.model_call(conversation.record, self._model, request) as note:
+            with conversation.request(self._model, request) as note:
                 reply = await self._reply(complete, request, reader.schema())
                 note(reply)
             reply = str.__str__(reply)  # plain text, whatever a subclass carries
@@ -111,12 +99,6 @@ class LargeLanguageModel:
             else:
                 conversation.add(filled, reply)  # only now (CONV-08)
                 return result
-
-    def _conversation(self) -> Conversation:
-        for conversation in (self._own, self._current.get()):  # CONV-01, CONV-03
-            if conversation is not None and conversation.record is not None:
-                return conversation
-        return Conversation()  # CONV-05
 
     async def _reply(
         self, complete: Completion, request: list[Message], schema: Schema | None
@@ -133,6 +115,13 @@ class LargeLanguageModel:
         if not isinstance(reply, str):
             raise LLMException(f"the model returned a {type(reply).__name__}, not a str")
         return reply
+
+
+def bound(llm: LargeLanguageModel, find: Callable[[], Conversation]) -> LargeLanguageModel:
+    """A facade over the same model, whose every query joins the conversation that it finds."""
+    twin = LargeLanguageModel(llm._model)  # noqa: SLF001
+    twin._conversation = find  # noqa: SLF001
+    return twin
 
 
 def _shown(error: Exception) -> str:

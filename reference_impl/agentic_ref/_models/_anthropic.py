@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from agentic_ref._api.errors import LLMException
-from agentic_ref._llm.model import Reply
+from agentic_ref._api.reply import Reply
 from agentic_ref._models._keys import Key
 from agentic_ref._models._provider import ProviderModel
 from agentic_ref._models._schemas import Enforceable

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import tenacity
 
 from agentic_ref._api.errors import LLMException
-from agentic_ref._llm.model import Reply
+from agentic_ref._api.reply import Reply, retold
 from agentic_ref._models._http import Endpoint, Response
 from agentic_ref._models._keys import Key
 from agentic_ref._models._wire import Json, dig, is_temporary, shortened
@@ -69,7 +69,7 @@ class Caller:
         except LLMException as error:
             if response is not None:
                 error.status = response.status
-                error.raw = error.raw or response.body.decode(errors="replace")
+                error.raw = error.raw or retold(error.raw, response.body.decode(errors="replace"))
             hidden = self._key.hidden_in_error(error)  # OAI-08
             hidden.args = (shortened(str(hidden)),)  # only now, or half a key could be left
             return _Attempt(hidden, _asked_wait(response.headers) if response else None)

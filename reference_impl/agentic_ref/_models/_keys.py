@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from agentic_ref._api.errors import LLMException
+from agentic_ref._api.reply import retold
 
 _MASK = "[redacted]"
 # Local servers take any word for a key, such as "ollama", and a reply may well use that word.
@@ -36,15 +37,13 @@ class Key:
 
     def hidden_in_error(self, error: LLMException) -> LLMException:
         """A copy with no cause, context or traceback, since any of them may hold the key."""
-        hidden = LLMException(
+        return LLMException(
             self.hidden_in(str(error)),
             kind=error.kind,
             retryable=error.retryable,
-            raw=error.raw and self.hidden_in(error.raw),
+            raw=error.raw and retold(error.raw, self.hidden_in(error.raw)),
             status=error.status,
         )
-        hidden._tokens = error._tokens
-        return hidden
 
     @cached_property
     def _spellings(self) -> re.Pattern[str]:

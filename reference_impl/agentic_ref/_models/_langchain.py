@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import SecretStr
 
 from agentic_ref._api.errors import FailureKind, LLMException
-from agentic_ref._llm.model import Reply
+from agentic_ref._api.reply import Reply
 from agentic_ref._models._keys import Key
 from agentic_ref._models._wire import (
     Json,

@@ -6,7 +6,7 @@ import weakref
 from abc import ABC, abstractmethod
 from typing import ClassVar, Self
 
-from agentic_ref._llm.model import Reply
+from agentic_ref._api.reply import Reply
 from agentic_ref._models import _loop
 from agentic_ref._models._keys import Key
 from agentic_ref._models._schemas import Enforceable, enforceable

@@ -7,7 +7,7 @@ from copy import deepcopy
 from typing import TypeGuard
 
 from agentic_ref._api.errors import LLMException
-from agentic_ref._llm.model import Reply
+from agentic_ref._api.reply import Reply
 from agentic_ref._models._wire import Json, Messages
 
 Line = str | BaseException | type[BaseException] | Callable[[Messages], str]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from agentic_ref._api.errors import FailureKind, LLMException
-from agentic_ref._llm.model import Reply
+from agentic_ref._api.reply import Reply, retold
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -72,7 +72,7 @@ def refused(words: str) -> LLMException:
 
 
 def paid_for(reply: Reply, error: LLMException) -> LLMException:
-    error._tokens = reply.input_tokens, reply.output_tokens
+    error.raw = retold(reply, error.raw or "")
     return error
 
 

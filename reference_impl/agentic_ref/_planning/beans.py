@@ -17,7 +17,7 @@ from agentic_ref._planning.matching import wanted_by
 from agentic_ref._planning.order import decorated_methods
 from agentic_ref._planning.plan import Bean, Default, Function, Ready, Supply, Unresolvable
 from agentic_ref._planning.providers import provider_of
-from agentic_ref._running.resolution import Candidate, choose_supply
+from agentic_ref._planning.supplies import Candidate, choose_supply
 
 
 class BeanPlanner:

@@ -8,9 +8,11 @@ from typing import Any, Never, NoReturn, cast
 from agentic_ref._api.decorators import is_provider, mark_named, marks_of
 from agentic_ref._api.errors import refusal
 from agentic_ref._api.events import Events
+from agentic_ref._api.result import Result
 from agentic_ref._llm.facade import LargeLanguageModel
 from agentic_ref._planning.annotations import EMPTY, Declared, alternatives, return_annotation
 from agentic_ref._planning.beans import BeanPlanner, async_beans_among
+from agentic_ref._planning.handlers import handler_table
 from agentic_ref._planning.matching import Wanted, by_class, wanted_by
 from agentic_ref._planning.order import Method, decorated_methods, in_running_order
 from agentic_ref._planning.plan import (
@@ -24,10 +26,8 @@ from agentic_ref._planning.plan import (
     Unresolvable,
 )
 from agentic_ref._planning.providers import qualifier_in
+from agentic_ref._planning.supplies import Candidate, choose_supply
 from agentic_ref._planning.validation import validator_for
-from agentic_ref._running.decisions import enters_state
-from agentic_ref._running.handlers import handler_table
-from agentic_ref._running.resolution import Candidate, choose_supply, shortcut_for
 
 
 def plan_receivers(given: Iterable[object]) -> tuple[Receiver, ...]:
@@ -81,6 +81,7 @@ def _plan_agent(cls: type, bean: Bean, methods: list[Method], beans: list[Candid
         event=phases[0].parameters[0].wanted,
         event_readers=by_class(planner.wanted.values(), Wanted.may_match),
         phases=phases,
+        has_conditions=any(it.when for it in phases),
         handlers=MappingProxyType(table),
         async_phase=next((it.where for it in every_phase if it.is_async), None),
         async_beans=async_beans_among([bean, *supplies]),
@@ -102,7 +103,7 @@ class _PhasePlanner:
 
         def may_read(wanted: Wanted, cls: type) -> bool:
             is_of_use = wanted.may_match(cls) and not wanted.rules_out(returns, cls)
-            return is_of_use and enters_state(cls, kind)
+            return is_of_use and (kind == "decision" or not issubclass(cls, Result))  # RES-02
 
         return Phase(
             name=method.name,
@@ -110,7 +111,6 @@ class _PhasePlanner:
             kind=kind,
             function=method.positional_function(),
             parameters=parameters,
-            shortcut=shortcut_for(parameters),
             is_async=inspect.iscoroutinefunction(method.member),
             must_return_bool=returns is bool,
             when=next((self.wanted[wanted_by(it).types] for it in method.conditions), None),

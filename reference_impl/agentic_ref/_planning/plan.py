@@ -1,6 +1,6 @@
 """What `deploy` makes of the components. `fire` only follows it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
@@ -8,8 +8,6 @@ from typing import Any, Literal
 from agentic_ref._planning.matching import Wanted
 
 Function = Callable[..., Any]
-State = dict[Wanted, object]
-"""For each type that the agent asks for, the event or the latest value that matches it."""
 PhaseKind = Literal["trigger", "decision", "action", "outcome", "handle_exception"]
 
 
@@ -74,7 +72,6 @@ class Phase:
     function: Function
     """Takes the agent, then one argument for each parameter."""
     parameters: tuple[Parameter, ...]
-    shortcut: Callable[[State], Sequence[object]] | None
     is_async: bool
     must_return_bool: bool
     when: Wanted | None
@@ -91,6 +88,7 @@ class Agent:
     event_readers: Callable[[type], tuple[Wanted, ...]] = field(repr=False)
     phases: tuple[Phase, ...] = field(repr=False)
     """The trigger, the steps in their order, and the outcome."""
+    has_conditions: bool = field(repr=False)
     handlers: Mapping[type, Phase] = field(repr=False)
     async_phase: str | None = field(repr=False)
     async_beans: tuple[Bean, ...] = field(repr=False)

@@ -7,6 +7,7 @@ from types import NoneType
 from typing import Annotated, Any, get_args, get_origin
 
 from agentic_ref._api.errors import refusal
+from agentic_ref._api.markers import Named
 from agentic_ref._planning.annotations import (
     EMPTY,
     alternatives,
@@ -20,13 +21,6 @@ _YIELDING = (
     *(abc.Iterator, abc.Iterable, abc.Generator),
     *(abc.AsyncIterator, abc.AsyncIterable, abc.AsyncGenerator),
 )
-
-
-@dataclass(frozen=True)
-class Named:
-    """A qualifier, as in `Annotated[Engine, Named("replica")]`."""
-
-    name: str
 
 
 def qualifier_in(annotation: Any) -> Named | None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from agentic_ref._api.errors import ConstraintViolationException, refusal, worded
+from agentic_ref._api.markers import Valid
 from agentic_ref._planning.annotations import (
     Declared,
     alternatives,
@@ -18,11 +19,6 @@ from agentic_ref._planning.annotations import (
     namespace_of_field,
 )
 from agentic_ref._planning.constraints import Inspection, Violation, inspections_of
-
-
-class Valid:
-    """`Annotated[T, Valid]` checks the fields of a pydantic model or dataclass, at any depth."""
-
 
 _COLLECTIONS = (list, tuple, set, frozenset)
 

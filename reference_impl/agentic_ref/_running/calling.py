@@ -1,23 +1,20 @@
-"""How the engine calls user code.
-
-The rules are written once, as coroutines that await a `Caller`. Under `fire` the caller never
-suspends, so `run_now` takes such a coroutine to its end with no event loop.
-"""
+"""How the engine calls user code. This is all that differs between `fire` and `afire`."""
 
 import asyncio
 import contextvars
 import inspect
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from types import CoroutineType
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import Any, ClassVar, TypeAlias
 
 from agentic_ref._api.errors import Unrecoverable, worded
+from agentic_ref._coroutines import CarriedStopIteration, Outcome, uncarried
+from agentic_ref._planning.plan import Phase
 
-T = TypeVar("T")
 Arguments = tuple[object, ...]
 Pending: TypeAlias = "CoroutineType[Any, Any, Any]"
 
@@ -29,31 +26,6 @@ class NeedsEventLoop(Unrecoverable, TypeError):
     def __init__(self, where: str) -> None:
         remedy = "Use `await runtime.afire(event)`, or `await events.afire(event)` in a phase"
         super().__init__(worded(where, "it is async, and `fire` can't await", "ASY-05", remedy))
-
-
-class CarriedStopIteration(Exception):
-    """Takes a `StopIteration` through coroutines, which would make it a `RuntimeError`."""
-
-
-def carried(error: BaseException) -> BaseException:
-    return CarriedStopIteration(error) if isinstance(error, StopIteration) else error
-
-
-def uncarried(error: BaseException) -> Any:
-    return error.args[0] if type(error) is CarriedStopIteration else error
-
-
-def run_now(rules: Coroutine[Any, Any, T]) -> T:
-    try:
-        rules.send(None)
-    except StopIteration as end:
-        result: T = end.value
-        return result
-    except CarriedStopIteration as carrier:
-        error = uncarried(carrier)
-    else:
-        raise AssertionError("only a caller under afire suspends")
-    raise error  # outside the `except`, so that the carrier does not become its context
 
 
 def _call_plain(function: Callable[..., Any], arguments: Arguments) -> Any:
@@ -69,6 +41,18 @@ class Caller(ABC):
     async def call(self, function: Callable[..., Any], *arguments: object) -> Any:
         result = await self._call_once(function, arguments)
         while type(result) is CoroutineType:  # also from a plain interceptor (ASY-05)
+            result = await self.awaitable(result)
+        return result
+
+    async def call_phase(self, phase: Phase, arguments: Sequence[object]) -> Any:
+        """As `call`, without its two further coroutines, which would take a fifth of the time."""
+        if not (self.is_direct or phase.is_async):
+            return await self.call(phase.function, *arguments)
+        try:
+            result = phase.function(*arguments)
+        except StopIteration as error:
+            raise CarriedStopIteration(error) from error
+        while type(result) is CoroutineType:
             result = await self.awaitable(result)
         return result
 
@@ -175,18 +159,6 @@ class LoopCaller(Caller):
     def close(self) -> None:
         if self._thread is not None:
             self._thread.shutdown(wait=False)
-
-
-class Outcome(NamedTuple):
-    """Takes an exception across threads as a value: asyncio would replace some with its own."""
-
-    result: Any = None
-    error: BaseException | None = None
-
-    def unwrap(self) -> Any:
-        if self.error is not None:
-            raise self.error
-        return self.result
 
 
 def _outcome(function: Callable[..., Any], arguments: Arguments) -> Outcome:

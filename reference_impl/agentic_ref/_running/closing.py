@@ -5,6 +5,7 @@ import threading
 import time
 
 from agentic_ref._api.errors import worded
+from agentic_ref._coroutines import running_loop
 
 _POLL_SECONDS = 0.002  # only closing polls, so that firing takes no lock
 _CLOSER = object()
@@ -31,7 +32,7 @@ class Gate:
         del self._running[ticket]
 
     def shut(self, is_inside: bool) -> None:
-        me = asyncio.current_task() if asyncio._get_running_loop() else None
+        me = asyncio.current_task() if running_loop() else None
         if is_inside or {threading.get_ident(), me} & set(self._running.copy().values()):
             raise RuntimeError("close: it would wait for its own caller. Close after `fire` ends.")
         self._is_closed = True

@@ -1,21 +1,22 @@
 """What a phase's return value means (DEC)."""
 
-from dataclasses import dataclass
-from typing import Any
-
 from agentic_ref._api.errors import worded
-from agentic_ref._planning.plan import Phase, PhaseKind
+from agentic_ref._api.result import Result
+from agentic_ref._planning.plan import Phase
+from agentic_ref._running.state import State
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
-    """A decision's answer. The details of a successful one enter the state."""
+def keep(phase: Phase, returned: object, state: State) -> bool:
+    """Put the result into the state, and say whether the workflow proceeds."""
+    proceeds = True  # DEC-10
+    if phase.kind == "decision":
+        proceeds, returned = _decide(phase, returned)
+    if returned is not None:
+        state.add(returned, phase)  # RES-02
+    return proceeds
 
-    success: bool
-    details: Any = None
 
-
-def decide(phase: Phase, returned: object) -> tuple[bool, object]:
+def _decide(phase: Phase, returned: object) -> tuple[bool, object]:
     """Whether the workflow proceeds, and what enters the state (`None` for nothing)."""
     # By identity, since truthiness plays no part and `0 == False` (DEC-08).
     if returned is True:
@@ -26,10 +27,7 @@ def decide(phase: Phase, returned: object) -> tuple[bool, object]:
         problem = f"it is annotated `-> bool` but returned a {type(returned).__name__}"
         raise TypeError(worded(phase.where, problem, "DEC-12", "Return bool(...)"))
     if isinstance(returned, Result):
-        return (True, returned.details) if returned.success else (False, None)  # DEC-03 to DEC-05
+        if returned.success:
+            return True, returned.details  # DEC-03, DEC-05
+        return False, None  # DEC-04
     return True, returned  # DEC-06
-
-
-def enters_state(cls: type, kind: PhaseKind) -> bool:
-    """A `Result` from a trigger or action adds nothing (RES-02)."""
-    return kind == "decision" or not issubclass(cls, Result)

@@ -3,11 +3,18 @@
 `contextlib` would do, but it assigns to the exception, which a frozen dataclass refuses.
 """
 
-from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+import asyncio
+import inspect
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Generator, Iterator
+from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from typing import Any
+from typing import Any, TypeVar
 
 from agentic_ref._api.errors import ResolutionException, worded
+from agentic_ref._coroutines import Outcome, running_loop, uncarried
+from agentic_ref._planning.plan import Function
+
+T = TypeVar("T")
 
 
 class Resource:
@@ -77,3 +84,31 @@ class _Ending:
 
 def _yields_twice(name: str) -> ResolutionException:
     return ResolutionException(worded(name, "it yields twice", "SCO-08", "Yield one bean"))
+
+
+def tied_to_this_loop(callback: Function) -> Function:
+    """An async callback that comes back to the present event loop, if that is still running."""
+    home = running_loop()
+    if home is None or not inspect.iscoroutinefunction(callback):
+        return callback
+
+    async def at_home(argument: object) -> object:
+        if home is asyncio.get_running_loop() or not home.is_running():
+            return await callback(argument)
+        ended = asyncio.wrap_future(started_on(home, callback(argument)))
+        try:
+            return (await asyncio.shield(ended)).unwrap()
+        finally:
+            await asyncio.wait([ended])  # after a cancellation, what it uses must outlast it
+
+    return at_home
+
+
+def started_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> Future[Outcome]:
+    async def outcome() -> Outcome:
+        try:
+            return Outcome(await work)
+        except BaseException as error:  # a `SystemExit` would end the loop for everyone
+            return Outcome(error=uncarried(error))
+
+    return asyncio.run_coroutine_threadsafe(outcome(), loop)

@@ -1,20 +1,20 @@
 """Creating, sharing and destroying instances (SCO)."""
 
-import asyncio
 import logging
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import partial
 
 from agentic_ref._api.errors import ResolutionException, worded
 from agentic_ref._api.events import Events
-from agentic_ref._extras.loops import tied_to_this_loop
-from agentic_ref._llm.conversation import Conversation
-from agentic_ref._llm.facade import LargeLanguageModel
+from agentic_ref._coroutines import running_loop
+from agentic_ref._llm.facade import LargeLanguageModel, bound
 from agentic_ref._planning.plan import Bean, Builtin, Default, Function, Ready, Supply, Unresolvable
 from agentic_ref._running.calling import Caller, NeedsEventLoop
-from agentic_ref._running.resources import resource_for
+from agentic_ref._running.context import Contexts, WorkflowContext
+from agentic_ref._running.resources import resource_for, tied_to_this_loop
 
 _log = logging.getLogger("agentic_ref")
 under_construction: ContextVar[tuple[Future[None], ...]] = ContextVar("creating", default=())
@@ -105,24 +105,35 @@ class _Attempt(Future[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._loop = asyncio._get_running_loop()
+        self._loop = running_loop()
 
     def needs_this_thread(self) -> bool:
-        return self._loop is not None and self._loop is asyncio._get_running_loop()
+        return self._loop is not None and self._loop is running_loop()
 
 
 class ApplicationScope(Scope):
     """One instance of a class for the runtime, made on first use (SCO-02)."""
 
-    __slots__ = ("_attempts", "events", "llm")
+    __slots__ = ("_attempts", "_new_events", "contexts", "events", "llm")
 
-    def __init__(self, llm: LargeLanguageModel, events: Events) -> None:
+    def __init__(
+        self,
+        contexts: Contexts,
+        llm: LargeLanguageModel,
+        new_events: Callable[[WorkflowContext], Events],
+    ) -> None:
         self._instances, self.teardown = {}, []
-        self.llm, self.events = llm, events
+        self.contexts, self._new_events = contexts, new_events
+        self.llm, self.events = bound(llm, contexts.current.get), new_events(contexts.outside)
         self._attempts: dict[Bean, _Attempt] = {}
 
     def _builtin(self, builtin: Builtin) -> LargeLanguageModel | Events:
         return self.llm if builtin is Builtin.FACADE else self.events
+
+    def builtin_for(self, builtin: Builtin, own: WorkflowContext) -> LargeLanguageModel | Events:
+        if builtin is Builtin.FACADE:
+            return bound(self.llm, partial(self.contexts.of_query, own))
+        return self._new_events(own)
 
     def holds(self, bean: Bean) -> bool:
         return bean in self._instances
@@ -157,17 +168,18 @@ class ApplicationScope(Scope):
 class WorkflowScope(Scope):
     """One instance of a class for all that ask in a workflow (SCO-01, SCO-03)."""
 
-    __slots__ = ("_builtins", "application", "conversation")
+    __slots__ = ("_builtins", "_context", "application", "caller")
 
-    def __init__(self, application: ApplicationScope, conversation: Conversation) -> None:
+    def __init__(
+        self, application: ApplicationScope, context: WorkflowContext, caller: Caller
+    ) -> None:
         self._instances, self.teardown = {}, []
-        self.application, self.conversation = application, conversation
+        self.application, self._context, self.caller = application, context, caller
         self._builtins: dict[Builtin, object] = {}
 
     def _builtin(self, builtin: Builtin) -> object:
         if builtin not in self._builtins:
-            shared = self.application._builtin(builtin)
-            self._builtins[builtin] = shared._bound_to(self.conversation)
+            self._builtins[builtin] = self.application.builtin_for(builtin, self._context)
         return self._builtins[builtin]
 
     def _failure_to_show(
@@ -181,4 +193,6 @@ class WorkflowScope(Scope):
             return await self.application.instance_of(bean, caller)
         if bean in self._instances:
             return self._instances[bean]
+        if bean.is_bare:  # a shortcut: most agents have neither a constructor nor callbacks
+            return self._instances.setdefault(bean, bean.make())
         return await self._create(bean, caller)

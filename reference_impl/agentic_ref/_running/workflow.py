@@ -1,120 +1,95 @@
 """One run of one agent for one event."""
 
 from collections.abc import Sequence
-from time import perf_counter
-from types import CoroutineType
+from typing import Any
 
-from agentic_ref._api.records import WorkflowRecord
-from agentic_ref._llm.conversation import Conversation
+from agentic_ref._coroutines import carried, uncarried
 from agentic_ref._planning.plan import Agent, Phase
-from agentic_ref._running.calling import Caller, carried, uncarried
-from agentic_ref._running.decisions import decide
+from agentic_ref._running.calling import Caller
+from agentic_ref._running.context import WorkflowContext
+from agentic_ref._running.decisions import keep
 from agentic_ref._running.handlers import goes_on_after, handler_for
-from agentic_ref._running.resolution import SELF, remember, resolve, state_with
+from agentic_ref._running.resolution import resolve
 from agentic_ref._running.scopes import ApplicationScope, WorkflowScope
+from agentic_ref._running.state import State
 
 
 class Workflow:
-    __slots__ = ("_agent", "_caller", "_event", "_record", "_scope", "_state")
+    __slots__ = ("_agent", "_caller", "_scope", "_state", "_stopped_by", "_watch")
 
-    def __init__(
-        self,
-        agent: Agent,
-        event: object,
-        application: ApplicationScope,
-        caller: Caller,
-        record: WorkflowRecord,
-    ) -> None:
-        self._agent, self._event, self._caller, self._record = agent, event, caller, record
-        self._state = state_with(event, agent)  # SCO-04
-        self._scope = WorkflowScope(application, Conversation(record))  # CONV-02
+    def __init__(self, agent: Agent, event: object, caller: Caller) -> None:
+        self._agent, self._caller = agent, caller
+        self._state = State(event, agent)  # SCO-04
+        self._stopped_by: Phase | None = None
 
-    async def run(self) -> WorkflowRecord:
-        scope, caller, record = self._scope, self._caller, self._record
-        current = scope.application.llm._current
-        token = current.set(scope.conversation)
-        try:
+    async def _perform(self) -> None:
+        """The phases, one at a time (FLOW-06)."""
+        state, scope, caller, watch = self._state, self._scope, self._caller, self._watch
+        for phase in watch.steps(self._agent, state):
+            watch.phase_begins(phase)
+            arguments: Sequence[object] = ()
+            in_body = False
             try:
-                bean = self._agent.bean
-                instance = bean.make() if bean.is_bare else await scope.instance_of(bean, caller)
-                self._state[SELF] = instance
-                await self._perform(self._agent.phases)
-            except BaseException as failure:
-                await scope.destroy(caller, uncarried(failure))
-                raise
-            if scope.teardown:
-                await scope.destroy(caller)
-            record._end()
-        except BaseException as failure:
-            record._end(uncarried(failure))
-            raise
-        finally:
-            scope.conversation.end()
-            caller.close()
-            current.reset(token)
-        return record
-
-    async def _perform(self, phases: Sequence[Phase]) -> None:
-        """Run phases in turn (FLOW-06), until one stops the workflow (DEC-09)."""
-        state, caller, ended = self._state, self._caller, perf_counter()
-        for phase in phases:
-            if phase.when and phase.when not in state:
-                continue
-            started, in_body = ended, False
-            try:
-                try:
-                    arguments = phase.shortcut(state) if phase.shortcut else None
-                except KeyError:
-                    arguments = None
-                if arguments is None:
-                    arguments = await resolve(phase.parameters, state, self._scope, caller)
+                arguments = await resolve(phase.parameters, state, scope)
                 in_body = True
-                if caller.is_direct or phase.is_async:  # saves a coroutine for each phase
-                    returned = phase.function(*arguments)
-                else:
-                    returned = caller.call(phase.function, *arguments)
-                while type(returned) is CoroutineType:
-                    returned = await caller.awaitable(returned)
+                returned = await caller.call_phase(phase, arguments)
                 in_body = False
-                proceeds = True  # DEC-10
-                if phase.kind == "decision":
-                    proceeds, returned = decide(phase, returned)
-            except BaseException as raised:
-                proceeds = await self._recover(phase, raised, started, in_body)
-                ended = perf_counter()
+                proceeds = keep(phase, returned, state)
+            except BaseException as error:
+                await self._recover(phase, arguments, uncarried(error))
+                proceeds = goes_on_after(phase, uncarried(error), in_body)
             else:
-                if returned is not None:
-                    remember(state, phase, returned, self._event)
-                ended = perf_counter()
-                self._record._phases.append((phase.name, phase.kind, ended - started))
+                watch.phase_returns(phase, arguments, returned)
             if not proceeds:
-                self._record.stopped_by = phase.name
-                break
+                self._stopped_by = phase
+                break  # DEC-09
 
-    async def _recover(
-        self, phase: Phase, raised: BaseException, started: float, in_body: bool
-    ) -> bool:
-        """Give a failure to its handler, and say whether the workflow goes on."""
-        error = uncarried(raised)
+    async def _recover(self, phase: Phase, arguments: Sequence[object], error: Any) -> None:
+        """Each failure is dispatched afresh (EXC-09), the engine's own too (EXC-10, VAL-04)."""
         handler = handler_for(error, self._agent.handlers)
-        self._note(phase, started, error, handler.name if handler else None)
-        if handler is None:
-            raise carried(raised)  # EXC-07, EXC-11
-        await self._handle(handler, error)
-        return goes_on_after(phase, error, in_body)
+        with self._watch.phase_fails(phase, arguments, error, handler):
+            if handler is None:
+                raise carried(error)  # EXC-07
+            await self._handle(handler, error)
 
     async def _handle(self, handler: Phase, error: Exception) -> None:
-        """What fails here goes to no handler (EXC-05, EXC-06), and no result counts (EXC-13)."""
-        started, (first, *others) = perf_counter(), handler.parameters
+        """What fails here goes to no handler (EXC-05, EXC-06), and no result is kept (EXC-13)."""
+        self._watch.phase_begins(handler)
+        first, *others = handler.parameters
+        arguments: list[object] = []
         try:
             if first.validate is not None:
                 first.validate(error)
-            instance, *arguments = await resolve(others, self._state, self._scope, self._caller)
-            await self._caller.call(handler.function, instance, error, *arguments)  # RES-06
+            arguments = await resolve(others, self._state, self._scope)  # EXC-08
+            arguments.insert(1, error)  # RES-06
+            returned = await self._caller.call_phase(handler, arguments)
         except BaseException as raised:
-            self._note(handler, started, uncarried(raised))
-            raise
-        self._note(handler, started)
+            with self._watch.phase_fails(handler, arguments, uncarried(raised), None):
+                raise
+        self._watch.phase_returns(handler, arguments, returned)
 
-    def _note(self, phase: Phase, started: float, *failure: object) -> None:
-        self._record._phases.append((phase.name, phase.kind, perf_counter() - started, *failure))
+    async def run(self, application: ApplicationScope, parent: WorkflowContext) -> Any:
+        """The phases, with a scope and a history that begin and end with them."""
+        contexts = application.contexts
+        watch = self._watch = contexts.hooks.workflow_begins(self._agent, parent.watch)
+        context = WorkflowContext(contexts.hooks, watch)  # CONV-02
+        scope = self._scope = WorkflowScope(application, context, self._caller)
+        token = contexts.current.set(context)
+        try:
+            try:
+                self._state.instance = await scope.instance_of(self._agent.bean, self._caller)
+                await self._perform()
+            except BaseException as failure:
+                await scope.destroy(self._caller, uncarried(failure))  # SCO-08, SCO-13
+                raise
+            else:
+                if scope.teardown:
+                    await scope.destroy(self._caller)
+            finally:
+                context.end()
+                self._caller.close()
+                contexts.current.reset(token)
+        except BaseException as failure:
+            watch.ends(uncarried(failure), self._stopped_by)
+            raise
+        return watch.ends(None, self._stopped_by)

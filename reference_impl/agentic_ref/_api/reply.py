@@ -21,3 +21,8 @@ class Reply(str):
         reply = super().__new__(cls, text)
         reply.input_tokens, reply.output_tokens, reply.model = input_tokens, output_tokens, model
         return reply
+
+
+def retold(reply: str | None, text: str) -> str:
+    """Another text, with all else that is known of the reply."""
+    return Reply(text, **vars(reply)) if isinstance(reply, Reply) else text

@@ -1,0 +1,55 @@
+"""Running one coroutine with or without an event loop.
+
+The rules are written once, as coroutines. Under `fire` nothing in them suspends, so `run_now` takes
+them to their end with no event loop.
+"""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class CarriedStopIteration(Exception):
+    """Takes a `StopIteration` through coroutines, which would make it a `RuntimeError`."""
+
+
+def carried(error: BaseException) -> BaseException:
+    return CarriedStopIteration(error) if isinstance(error, StopIteration) else error
+
+
+def uncarried(error: BaseException) -> Any:
+    return error.args[0] if type(error) is CarriedStopIteration else error
+
+
+def run_now(rules: Coroutine[Any, Any, T]) -> T:
+    try:
+        rules.send(None)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    except CarriedStopIteration as carrier:
+        error = uncarried(carrier)
+    else:
+        raise AssertionError("only a caller under afire suspends")
+    raise error  # outside the `except`, so that the carrier does not become its context
+
+
+def running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
+class Outcome(NamedTuple):
+    """Takes an exception across threads as a value: asyncio would replace some with its own."""
+
+    result: Any = None
+    error: BaseException | None = None
+
+    def unwrap(self) -> Any:
+        if self.error is not None:
+            raise self.error
+        return self.result

@@ -1,0 +1,41 @@
+"""Which workflow the running code belongs to."""
+
+from contextvars import ContextVar
+
+from agentic_ref._llm.conversation import Conversation, Message, Request
+from agentic_ref._running.hooks import Hooks, Watch
+
+
+class WorkflowContext(Conversation):
+    """All that a facade, an `Events` or a context variable knows of a workflow."""
+
+    __slots__ = ("_hooks", "watch")
+
+    def __init__(self, hooks: Hooks, watch: Watch | None = None) -> None:
+        super().__init__(is_open=watch is not None)
+        self._hooks, self.watch = hooks, watch
+
+    def request(self, model: object, messages: list[Message]) -> Request:
+        return self._hooks.request(self.watch, model, messages)
+
+    def end(self) -> None:
+        super().end()
+        self.watch = None  # SCO-10
+
+
+class Contexts:
+    """Each runtime has its own, so that two never share a history (SCO-11)."""
+
+    def __init__(self, hooks: Hooks) -> None:
+        self.hooks = hooks
+        self.outside = WorkflowContext(hooks)  # CONV-05
+        self.current = ContextVar("workflow", default=self.outside)  # CONV-03, ASY-03
+
+    def of_query(self, own: WorkflowContext) -> WorkflowContext:
+        """A facade keeps its own workflow on any thread (CONV-04), until that ends (CONV-06)."""
+        return own if own.is_open else self.current.get()
+
+    def of_event(self, own: WorkflowContext) -> WorkflowContext:
+        """The one that this code runs in, else the one that the sender's `Events` belongs to."""
+        current = self.current.get()
+        return current if current.is_open else own
