@@ -23,9 +23,8 @@ class Recorder(Watch):
     def __init__(self, agent: Agent, parent: "Recorder | None") -> None:
         self.notes: list[tuple[Any, ...]] = []
         """The fields of each phase's record."""
-        self.record: WorkflowRecord = WorkflowRecord(
-            agent.name, parent and parent.record, self.notes
-        )
+        outer = parent.record if parent else None
+        self.record: WorkflowRecord = WorkflowRecord(agent.name, outer, self.notes)
         self._began = perf_counter()
 
     def steps(self, agent: Agent, state: State) -> Iterable[Phase]:
