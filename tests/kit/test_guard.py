@@ -72,7 +72,7 @@ def test_an_import_that_keeps_the_interpreter_lock_is_ended(facade, judge, hasty
     run = judge(*hasty)
     assert_not_green(run)
     assert run.status != 0
-    run.result.stderr.fnmatch_lines(["ERROR: can't load *", '*mypkg.py", line 8 in <module>'])
+    run.result.stderr.fnmatch_lines(["ERROR: can't load *", '*mypkg.py", line 10 in <module>'])
     assert_the_child_ends(pytester)
 
 

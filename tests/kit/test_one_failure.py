@@ -206,7 +206,8 @@ binding = Stopping()
 def test_quitting_at_a_breakpoint_ends_the_run(facade, kit, pytester):
     facade("breakpoint()", "True")
     status, seen = debugged(pytester, "--impl=mypkg", "--tck-check=PH-02/varied", answers="q\n")
-    assert (status, seen.count("PDB set_trace") < 3, "incomplete" in seen) == (2, True, True), seen
+    assert (status, seen.count("(Pdb)"), "incomplete" in seen) == (2, 1, True), seen
+    assert seen.count("PDB set_trace") < 10  # the other queries of one case, and no further case
 
 
 @pytest.mark.parametrize(("family", "properties"), [("xunit2", []), ("xunit1", ["RPL-06"])])

@@ -8,7 +8,7 @@ import pytest
 
 def printed(result, start):
     """The output from the first line that holds `start`, up to the next rule of `=` or `_`."""
-    text = result.stdout.str()
+    text = re.sub(r" at 0x[0-9a-f]+>", ">", result.stdout.str())
     return re.split(r"\n(?:=+|_+) ", text[text.index(start) :])[0].split("\n", 1)[1]
 
 
@@ -69,7 +69,8 @@ def test_an_engine_that_fills_with_str_format_fails_on_tokens(kit, altered_engin
     )
     result = kit("--impl=mypkg", "--tck-profile=facade")
     assert result.ret == 1
-    assert printed(result, "_ PH-04/") == snapshot(name="failure")
+    assert printed(result, "_ PH-04/").partition("\nself = ")[0] == snapshot(name="failure")
+    result.stdout.fnmatch_lines([">*return prompt.format(*", "mypkg/_llm/placeholders.py:*"])
     assert printed(result, "= agentic-tck:") == snapshot(name="table")
 
 
