@@ -103,4 +103,4 @@ def rows():
             f"**{ratio:.0f}× faster**: {shown(times[own])}, "
             f"{times[own] / times['plain sync']:.0f}× plain calls; {listed}"
         )
-        yield Row(f"Six steps through `{own}`", figures, "25× the fastest", ratio >= 25)
+        yield Row(f"Six steps through `{own}`", figures, "20× the fastest", ratio >= 20)

@@ -3,13 +3,14 @@
 import platform
 import sys
 
-from benchmarks.stress import engine, kit
+from benchmarks.stress import engine, interrupts, kit
 
 PARTS = {
     "engine": [
         (engine.flat_memory, 1_000_000),
         (engine.many_threads, 64, 1000),
         (engine.many_tasks, 10_000),
+        (interrupts.no_clean_up_lost, 2000),
     ],
     "kit": [(kit.same_statuses, 30)],
 }

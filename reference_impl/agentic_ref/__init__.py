@@ -19,6 +19,7 @@ from agentic_ref._api.decorators import (
 from agentic_ref._api.errors import (
     ConstraintViolationException,
     DeploymentException,
+    DeploymentWarning,
     LLMException,
     ResolutionException,
 )
@@ -28,7 +29,8 @@ from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord, rec
 from agentic_ref._api.reply import Reply
 from agentic_ref._api.result import Result
 from agentic_ref._extras.background import QueueFull
-from agentic_ref._extras.limits import LimitExceeded, Limits
+from agentic_ref._extras.closing import CloseTimeout
+from agentic_ref._extras.limits import LimitExceeded, Limits, Pool
 from agentic_ref._llm.facade import LargeLanguageModel, Model
 from agentic_ref._models import (
     ScriptedModel,
@@ -42,8 +44,10 @@ from agentic_ref._runtime import Runtime, deploy
 __tck_capabilities__ = ("async", "openai")
 
 __all__ = [
+    "CloseTimeout",
     "ConstraintViolationException",
     "DeploymentException",
+    "DeploymentWarning",
     "Events",
     "LLMException",
     "LargeLanguageModel",
@@ -53,6 +57,7 @@ __all__ = [
     "ModelCall",
     "Named",
     "PhaseRecord",
+    "Pool",
     "QueueFull",
     "Reply",
     "ResolutionException",

@@ -5,7 +5,8 @@ them to their end with no event loop.
 """
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from contextvars import Token
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -43,11 +44,26 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
+def unset(token: Token[Any] | None) -> None:
+    try:
+        if token is not None:
+            token.var.reset(token)
+    except ValueError:  # a coroutine whose loop is gone is closed in another context
+        pass
+
+
 class Outcome(NamedTuple):
     """Takes an exception across threads as a value: asyncio would replace some with its own."""
 
     result: Any = None
     error: BaseException | None = None
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], *arguments: object) -> "Outcome":
+        try:
+            return cls(function(*arguments))
+        except BaseException as error:
+            return cls(error=error)
 
     def unwrap(self) -> Any:
         if self.error is not None:

@@ -95,7 +95,7 @@ def test_a_should_failure_is_shown_and_fails_only_a_strict_run(
     kit, small_kit, altered_engine, snapshot
 ):
     small_kit("PH-13")
-    altered_engine("placeholders", "ensure_ascii=False", "ensure_ascii=True")
+    altered_engine("parameters", "ensure_ascii=False", "ensure_ascii=True")
     lenient = kit("--impl=mypkg", "--tck-profile=facade")
     strict = kit("--impl=mypkg", "--tck-profile=facade", "--tck-strict")
     assert (lenient.ret, strict.ret) == (0, 1)

@@ -1,5 +1,6 @@
 """`make stress`, in small. Each run is also shown an engine that it must fail."""
 
+import signal
 import subprocess
 import sys
 
@@ -27,6 +28,16 @@ def test_nothing_crosses_between_workflows_unless_they_share(run, monkeypatch):
     monkeypatch.setattr(Conversation, "_exchanges", property(lambda it: shared, lambda *_: None))
     with pytest.raises((AssertionError, ExceptionGroup), match=r"Ticket|TaskGroup"):
         run()
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="no timer signals here")
+@pytest.mark.parametrize("loss", ["", "Life.has_endings = False"])
+def test_interrupts_lose_no_clean_up_unless_the_engine_does(root, loss):
+    """In a process of its own, since only the main thread gets signals."""
+    imports = "from benchmarks.stress.interrupts import *; from agentic_ref._running.lives import *"
+    command = [sys.executable, "-c", f"{imports}\n{loss}\nno_clean_up_lost(60)"]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, "AssertionError: (" in done.stderr) == (bool(loss), bool(loss))
 
 
 @pytest.mark.sweep

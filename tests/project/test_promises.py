@@ -19,8 +19,10 @@ from agentic_tck._report.files import read_report
 STORED = Path(__file__).with_name("format-1")
 NAMES = {
     "agentic_ref": """
-        ConstraintViolationException DeploymentException Events LLMException LargeLanguageModel
-        LimitExceeded Limits Model ModelCall Named PhaseRecord QueueFull Reply ResolutionException
+        CloseTimeout ConstraintViolationException DeploymentException DeploymentWarning Events
+        LLMException LargeLanguageModel
+        LimitExceeded Limits Model ModelCall Named PhaseRecord Pool QueueFull Reply
+        ResolutionException
         Result Runtime ScriptedModel Valid WorkflowRecord action agent anthropic_model
         application_scoped decision deploy handle_exception langchain_model model_from_env observes
         on_exception openai_model outcome post_construct pre_destroy priority provides record_of

@@ -218,3 +218,58 @@ def test_fire_on_the_loop_does_not_wait_for_a_bean_that_the_loop_is_creating():
         return runtime.fire(3)
 
     assert asyncio.run(main())[0].ending == "completed"
+
+
+def workflow_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "agentic-workflow"]
+
+
+@pytest.mark.parametrize("has_constructor", [False, True])
+def test_workflows_that_await_after_their_plain_code_hold_no_thread(has_constructor):
+    meeting, earlier = asyncio.Barrier(101), workflow_threads()
+
+    class Sample:
+        @trigger
+        def start(self, event: int) -> str:
+            return "a value"
+
+        @action
+        async def wait(self):
+            await meeting.wait()
+            await meeting.wait()
+
+    if has_constructor:
+        Sample.__init__ = lambda self: None
+
+    async def main():
+        firings = asyncio.gather(*map(deploy(agent(Sample)).afire, range(100)))
+        await meeting.wait()
+        for thread in set(workflow_threads()) - set(earlier):
+            thread.join(5)
+            assert not thread.is_alive()
+        await meeting.wait()
+        await firings
+
+    run(main())
+
+
+@pytest.mark.parametrize("leaves", ["a value", "an attribute", "nothing"])
+def test_later_plain_code_gets_the_same_thread_if_something_was_left_for_it(leaves):
+    @agent
+    class Sample:
+        @trigger
+        def start(self, threads: list):
+            threads.append(threading.current_thread())
+            if leaves == "an attribute":
+                self.connection = object()
+            return object() if leaves == "a value" else None
+
+        @action
+        async def wait(self): ...
+
+        @outcome
+        def finish(self, threads: list):
+            threads.append(threading.current_thread())
+
+    run(deploy(Sample).afire(threads := []))
+    assert (threads[0] is threads[1]) == (leaves != "nothing")

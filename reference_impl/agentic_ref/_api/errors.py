@@ -5,7 +5,7 @@ from typing import Literal
 FailureKind = Literal["transport", "status", "refusal", "truncation", "conversion", "model"]
 
 
-class LLMException(Exception):
+class LLMException(Exception):  # API-03, with the three other exceptions
     """A query gave no usable answer.
 
     `kind` says what went wrong; `"model"` is any failure that fits no other. `retryable` says
@@ -29,6 +29,10 @@ class DeploymentException(Exception):
     """A component breaks a rule, so nothing was deployed."""
 
 
+class DeploymentWarning(UserWarning):
+    """A component keeps the rules, but almost surely does not do what its author meant."""
+
+
 class ResolutionException(Exception):
     """A parameter of a phase has no source, or several equal ones."""
 
@@ -42,7 +46,7 @@ class Unrecoverable(Exception):
 
 
 def worded(where: str, problem: str, rule: str, remedy: str) -> str:
-    return f"{where}: {problem} [{rule}]. {remedy}."
+    return f"{where}: {problem} [{rule}]. {remedy}."  # DEP-16, VAL-06
 
 
 def refusal(where: str, problem: str, rule: str, remedy: str) -> DeploymentException:

@@ -11,13 +11,27 @@ _ATTRIBUTE = "__agentic_record__"
 _ids = itertools.count(1)
 
 
-class PhaseRecord(NamedTuple):
+class _Timing(NamedTuple):
     name: str
     kind: str
     seconds: float
     error: BaseException | None = None
     handled_by: str | None = None
     """The handler that was given `error`. Its own record comes next."""
+
+
+class PhaseRecord(_Timing):
+    """The values are kept only under `record_values=True`, and are no part of the tuple."""
+
+    arguments: dict[str, Any] | None = None
+    result: Any = None
+
+
+def _phase_record(fields: tuple[Any, ...]) -> PhaseRecord:
+    record = PhaseRecord(*fields[:5])
+    if values := fields[5:]:
+        record.arguments, record.result = values
+    return record
 
 
 @dataclass(slots=True)
@@ -61,7 +75,7 @@ class WorkflowRecord:
 
     @property
     def phases(self) -> list[PhaseRecord]:
-        return [PhaseRecord(*fields) for fields in self._phases]
+        return list(map(_phase_record, self._phases))
 
     @property
     def ending(self) -> Ending:

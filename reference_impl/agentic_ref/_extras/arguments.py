@@ -1,10 +1,12 @@
 """Refuses the slips in a call of `deploy` that would otherwise pass in silence."""
 
 import inspect
+from collections.abc import Mapping, Sequence
 
 from agentic_ref._api.decorators import mark_named
-from agentic_ref._extras.limits import Limits
+from agentic_ref._extras.limits import Limits, Pool
 from agentic_ref._extras.watching import Watcher
+from agentic_ref._planning.plan import Receiver
 
 
 def check_arguments(
@@ -27,8 +29,21 @@ def check_arguments(
         if isinstance(it, Limits | Watcher) and it is not limits and it is not tracing:
             keyword = "limits" if isinstance(it, Limits) else "tracing"
             raise TypeError(f"a {_kind(it)} among the components does nothing; pass {keyword}=")
+        if isinstance(it, Pool):
+            raise TypeError("a Pool among the components does nothing; pass pools={Agent: pool}")
         if isinstance(it, list | tuple) and any(map(_is_agent, it)):
             raise TypeError(f"a {_kind(it)} of agents would be one bean; write deploy(*agents)")
+
+
+def check_pools(pools: object, receivers: Sequence[Receiver]) -> None:
+    if not isinstance(pools, Mapping | None):
+        raise TypeError(f"pools takes a dict such as {{Agent: Pool(...)}}, not a {_kind(pools)}")
+    classes = {receiver.bean.make for receiver in receivers}
+    for cls, pool in (pools or {}).items():
+        if cls not in classes:
+            raise ValueError(f"pools: {cls!r} is not the class of a deployed agent or observer")
+        if not isinstance(pool, Pool):
+            raise TypeError(f"pools takes a Pool(...) for {cls.__name__}, not a {_kind(pool)}")
 
 
 def _is_agent(value: object) -> bool:

@@ -18,11 +18,14 @@ class Extras(Hooks):
     deepest: int
     watchers: Sequence[Watcher]
     records_prompts: bool
+    records_values: bool
 
     def workflow_begins(self, agent: Agent, parent: Any) -> Recorder:
         if parent and parent.record.depth >= self.deepest:
             raise LimitExceeded("depth", self.deepest, agent.phases[0].where)
-        return Run(agent, parent, self.watchers) if self.watchers else Recorder(agent, parent)
+        if self.watchers or self.records_values:
+            return Run(agent, parent, self.watchers, self.records_values)
+        return Recorder(agent, parent)
 
     def observer_begins(self, observer: Observer, depth: int) -> None:
         if depth > self.deepest:

@@ -1,23 +1,24 @@
-"""Firing in the background, with a pool and a queue for each agent."""
+"""Firing in the background, with threads and a queue for each agent."""
 
 import logging
 import threading
 from collections import Counter
-from concurrent.futures import Future, ThreadPoolExecutor
-from threading import get_ident
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from agentic_ref._api.records import WorkflowRecord
-from agentic_ref._coroutines import run_now
-from agentic_ref._extras.limits import Limits
+from agentic_ref._coroutines import Outcome, run_now
+from agentic_ref._extras.limits import Limits, Pool
 from agentic_ref._extras.loops import BackgroundLoop
 from agentic_ref._planning.plan import Receiver
-from agentic_ref._running.calling import DirectCaller, LoopCaller
+from agentic_ref._process import ProcessPart, exiting
+from agentic_ref._running.calling import DirectCaller
 from agentic_ref._running.delivery import Delivery
+from agentic_ref._running.gate import Visit
+from agentic_ref._threads import Promise, Workers
 
-Job = Future[WorkflowRecord | None]
-
-_NO_THREAD_YET = 0
 _log = logging.getLogger("agentic_ref")
 
 
@@ -25,101 +26,161 @@ class QueueFull(Exception):
     """An agent has no room for a submitted event, so no agent got it."""
 
 
-class Background:
-    def __init__(self, delivery: Delivery, limits: Limits) -> None:
-        self._delivery, self._gate, self._limits = delivery, delivery.gate, limits
+class _Submission:
+    """An event on its way to all of its receivers, or to none."""
+
+    def __init__(self, event: object, receivers: Sequence[Receiver]) -> None:
+        self.event, self.is_accepted = event, False
+        self.future: Promise[list[WorkflowRecord]] = Promise()
+        self._outcomes: dict[Receiver, Outcome | None] = dict.fromkeys(receivers)
         self._lock = threading.Lock()
-        self._pools: dict[Receiver, ThreadPoolExecutor] = {}
-        self._unfinished: Counter[Receiver] = Counter()
+        if not receivers:
+            self.future.set_result([])
+
+    def settle(self, receiver: Receiver, outcome: Outcome) -> None:
+        with self._lock:
+            self._outcomes[receiver] = outcome
+            outcomes = [it for it in self._outcomes.values() if it is not None]
+        if len(outcomes) < len(self._outcomes):
+            return
+        errors = list({id(it.error): it.error for it in outcomes if it.error is not None}.values())
+        for error in errors[1:]:
+            _log.error("another agent failed on the same event", exc_info=error)
+        if not errors:
+            self.future.set_result([it.result for it in outcomes if it.result])
+            return
+        if exiting.is_set():  # so nobody may be left to ask the future
+            _log.error("a submitted event failed as the process exits", exc_info=errors[0])
+        self.future.set_exception(errors[0])
+
+
+class Job(Visit):
+    __slots__ = ("receiver", "submission")
+
+    def __init__(self, receiver: Receiver, submission: _Submission) -> None:
+        super().__init__(None, receiver.name)
+        self.receiver, self.submission = receiver, submission
+
+
+class _Crew(Workers):
+    def __init__(self, name: str, pool: Pool, limits: Limits) -> None:
+        super().__init__(name)
+        self._most = limits.workers if pool.workers is None else pool.workers
+        self._queue = limits.queue if pool.queue is None else pool.queue
+        self.unfinished: set[Job] = set()
+
+    def make_room(self) -> None:
+        if len(self.unfinished) >= self._most + self._queue:
+            raise QueueFull(
+                f"{self._name} has {self._most} events running and {self._queue} waiting. "
+                "Submit later, or raise `workers` or `queue` in its Pool or in Limits."
+            )
+        if len(self.threads) < min(self._most, len(self.unfinished) + 1):
+            self.hire()
+
+
+class Background(ProcessPart):
+    def __init__(self, delivery: Delivery, limits: Limits, pools: Mapping[Any, Pool]) -> None:
+        super().__init__()
+        self._delivery, self._gate = delivery, delivery.gate
+        self._limits, self._pools = limits, dict(pools)
+        self.after_fork()
+
+    def after_fork(self) -> None:
+        """A child begins afresh. What was queued is the parent's to run."""
+        self._lock = threading.Lock()
+        self._crews: dict[Receiver, _Crew] = {}
         self._loop: BackgroundLoop | None = None
-        self._workers: set[threading.Thread] = set()
+        self.is_given_up = False
+        """Whether a `close` has run out of time, after which nothing waits unasked."""
 
     def submit(self, event: object) -> Future[list[WorkflowRecord]]:
-        receivers = self._delivery.receivers_of(event)
-        admission = self._gate.enter(get_ident())
+        receivers, admission = self._delivery.receivers_of(event), Visit(threading.get_ident())
+        submission = _Submission(event, receivers)
         try:
+            self._gate.enter(admission)
             with self._lock:
-                for receiver in receivers:
-                    self._require_room(receiver)
-                jobs = [self._start(receiver, event) for receiver in receivers]
+                crews = [self._crew_with_room(receiver) for receiver in receivers]
+                for receiver, crew in zip(receivers, crews, strict=True):
+                    job, context = Job(receiver, submission), self._delivery.outside_context()
+                    crew.put(partial(context.run, self._work, job, crew))
+                    crew.unfinished.add(job)
+                    self._gate.enter(job, even_if_closed=True)
+                submission.is_accepted = True  # after an earlier interrupt, the jobs do nothing
         finally:
-            self._gate.leave(admission)
-        return _all_of(jobs)
+            self._gate.leave(admission, None)
+        return submission.future
 
-    def _require_room(self, receiver: Receiver) -> None:
-        workers, queue = self._limits.workers, self._limits.queue
-        if self._unfinished[receiver] >= workers + queue:
-            raise QueueFull(
-                f"{receiver.name} has {workers} events running and {queue} waiting. "
-                "Submit later, or raise Limits(workers=..., queue=...)."
-            )
-
-    def _start(self, receiver: Receiver, event: object) -> Job:
-        if receiver not in self._pools:
-            self._pools[receiver] = ThreadPoolExecutor(self._limits.workers, receiver.name)
+    def _crew_with_room(self, receiver: Receiver) -> _Crew:
+        if receiver not in self._crews:
+            pool = self._pools.get(receiver.bean.make, Pool())
+            self._crews[receiver] = _Crew(receiver.name, pool, self._limits)
+        self._crews[receiver].make_room()
         if _needs_loop(receiver) and self._loop is None:
             self._loop = BackgroundLoop()
-        ticket = self._gate.enter(_NO_THREAD_YET, even_if_closed=True)
-        self._unfinished[receiver] += 1
+        return self._crews[receiver]
+
+    def _work(self, job: Job, crew: _Crew) -> None:
+        with self._lock:
+            is_due = job.submission.is_accepted and job in crew.unfinished
+            job.owner = threading.get_ident()
         try:
-            return self._pools[receiver].submit(
-                self._delivery.outside_context().run, self._work, receiver, event, ticket
-            )
-        except BaseException:  # or `close` would wait for it
-            self._gate.leave(ticket)
+            outcome = Outcome.of(self._deliver, job) if is_due else None
+            crew.unfinished.discard(job)  # first, so that whoever has the result finds room
+            if outcome is not None:
+                # A callback of the future may raise `SystemExit`, which must not end this thread.
+                Outcome.of(job.submission.settle, job.receiver, outcome)
+        finally:
+            self._gate.leave(job, None)
+
+    def _deliver(self, job: Job) -> Any:
+        delivery, receiver = self._delivery, job.receiver
+        deliver = partial(delivery.to_one, receiver, job.submission.event)
+        if _needs_loop(receiver) and self._loop:
+            caller = delivery.loop_caller(receiver)
+            return self._loop.run(deliver(caller, delivery.contexts.outside))
+        return run_now(deliver(DirectCaller(), delivery.contexts.outside))
+
+    def _jobs(self) -> list[Job]:
+        return [visit for visit in self._gate.visits() if isinstance(visit, Job)]
+
+    def take_back(self) -> list[Job]:
+        """Those that have not started, which now never will."""
+        with self._lock:
+            self.is_given_up = True
+            jobs = [job for job in self._jobs() if job.owner is None]
+            for job in jobs:
+                self._crews[job.receiver].unfinished.discard(job)
+                self._gate.leave(job, None)
+        return [job for job in jobs if job.submission.is_accepted]
+
+    def before_exit(self) -> None:
+        """Accepted events still run. After a Ctrl-C here, `at_exit` reports the rest."""
+        try:
+            run_now(DirectCaller().wait_until(lambda: self.is_given_up or not self._jobs()))
+        except BaseException:
+            self.is_given_up = True
             raise
 
-    def _work(self, receiver: Receiver, event: object, ticket: object) -> Any:
-        self._gate.hand_over(ticket, get_ident())
-        self._workers.add(threading.current_thread())
-        outside = self._delivery.contexts.outside
-        try:
-            if _needs_loop(receiver) and self._loop:
-                return self._loop.run(self._delivery.to_one(receiver, event, LoopCaller(), outside))
-            return run_now(self._delivery.to_one(receiver, event, DirectCaller(), outside))
-        finally:
-            with self._lock:
-                self._unfinished[receiver] -= 1
-            self._gate.leave(ticket)
+    def at_exit(self) -> None:
+        if names := [job.name for job in self._jobs()]:
+            _log.error("the process exits with submitted events unfinished: %s", counted(names))
 
-    def owns_this_thread(self) -> bool:
-        """True in a future's callback too."""
-        return threading.current_thread() in self._workers
-
-    def join(self) -> None:
-        """Once nothing runs. It waits until every future has its result."""
-        for pool in self._pools.values():
-            pool.shutdown()
+    def stop_workers(self) -> None:
+        """Once nothing runs."""
+        for crew in self._crews.values():
+            crew.stop()
+            for thread in crew.threads:
+                thread.join()
 
     def stop_loop(self) -> None:
         if self._loop is not None:
             self._loop.stop()
 
 
+def counted(names: Sequence[str]) -> str:
+    return ", ".join(f"{name} ({count})" for name, count in Counter(names).items())
+
+
 def _needs_loop(receiver: Receiver) -> bool:
     return bool(receiver.async_phase or receiver.async_beans)
-
-
-def _all_of(jobs: list[Job]) -> Future[list[WorkflowRecord]]:
-    whole: Future[list[WorkflowRecord]] = Future()
-    whole.set_running_or_notify_cancel()  # an event is delivered to all or none, so no cancelling
-    waiting, lock = len(jobs) + 1, threading.Lock()
-
-    def one_ended(_: object = None) -> None:
-        nonlocal waiting
-        with lock:
-            waiting -= 1
-            if waiting:
-                return
-        errors = [error for job in jobs if (error := job.exception()) is not None]
-        for error in errors[1:]:
-            _log.error("another agent failed on the same event", exc_info=error)
-        if errors:
-            whole.set_exception(errors[0])
-        else:
-            whole.set_result([record for job in jobs if (record := job.result())])
-
-    for job in jobs:
-        job.add_done_callback(one_ended)
-    one_ended()
-    return whole

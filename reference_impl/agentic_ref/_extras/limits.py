@@ -31,16 +31,32 @@ class Limits:
     queue: int = 100
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value, least = getattr(self, field.name), int(field.name in ("depth", "workers"))
-            kinds = (int, float) if field.name == "seconds" else (int,)
-            is_unset = value is None and field.default is None
-            if not (is_unset or (type(value) in kinds and value >= least)):
-                raise ValueError(f"Limits({field.name}={value!r}): give a number from {least} up")
+        _require_numbers(self)
 
     @property
     def has_budget(self) -> bool:
         return (self.seconds, self.model_calls, self.tokens) != (None, None, None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pool:
+    """How many of one agent's submitted events run, and how many wait. `None` is as in `Limits`."""
+
+    workers: int | None = None
+    queue: int | None = None
+
+    def __post_init__(self) -> None:
+        _require_numbers(self)
+
+
+def _require_numbers(settings: Limits | Pool) -> None:
+    for field in fields(settings):
+        value, least = getattr(settings, field.name), int(field.name in ("depth", "workers"))
+        kinds = (int, float) if field.name == "seconds" else (int,)
+        is_unset = value is None and field.default is None
+        if not (is_unset or (type(value) in kinds and value >= least)):
+            setting = f"{type(settings).__name__}({field.name}={value!r})"
+            raise ValueError(f"{setting}: give a number from {least} up")
 
 
 class LimitExceeded(Unrecoverable):

@@ -1,18 +1,16 @@
-"""Event loops other than the caller's: an async resource works only on the one that opened it."""
+"""The event loop on which submitted events meet async code."""
 
 import asyncio
 import threading
-import weakref
 from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from agentic_ref._running.resources import started_on
+from agentic_ref._running.homes import started_on
+from agentic_ref._threads import ThreadForEach
 
 T = TypeVar("T")
 
-_MOST_THREADS = 1024  # for `to_thread`; with asyncio's few, a slow agent would starve the others
 _SECONDS_FOR_STRAY_TASKS = 5
 
 
@@ -21,11 +19,20 @@ class BackgroundLoop:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
-        self._loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS, "agentic"))
-        end = self._loop.create_future()
-        thread = threading.Thread(target=_serve, args=[end], name="agentic", daemon=True)
-        thread.start()
-        self.stop = weakref.finalize(self, _stop, end, thread)
+        self._loop.set_default_executor(ThreadForEach())
+        self._end = end = self._loop.create_future()
+        self._thread = threading.Thread(target=_serve, args=[end], name="agentic", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self.__del__()
+        if self._thread is not threading.current_thread():
+            self._thread.join(_SECONDS_FOR_STRAY_TASKS)
+
+    def __del__(self) -> None:
+        if self._thread.is_alive():  # which it is not in the child of a fork
+            with suppress(RuntimeError):  # it has been stopped before
+                self._loop.call_soon_threadsafe(self._end.cancel)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         result: T = started_on(self._loop, work).result().unwrap()
@@ -33,14 +40,9 @@ class BackgroundLoop:
 
 
 def _serve(end: asyncio.Future[None]) -> None:
-    with asyncio.Runner(loop_factory=end.get_loop) as runner:
+    # Closing a runner starts a thread, which Python 3.12 refuses at exit.
+    with suppress(RuntimeError), asyncio.Runner(loop_factory=end.get_loop) as runner:
         while not end.done():
             # These come out of the loop as well as out of their task, and other agents must go on.
-            with suppress(SystemExit, KeyboardInterrupt):
+            with suppress(SystemExit, KeyboardInterrupt, asyncio.CancelledError):
                 runner.get_loop().run_until_complete(end)
-
-
-def _stop(end: asyncio.Future[None], thread: threading.Thread) -> None:
-    end.get_loop().call_soon_threadsafe(end.set_result, None)
-    if thread is not threading.current_thread():
-        thread.join(_SECONDS_FOR_STRAY_TASKS)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from agentic_ref._api.records import ModelCall, WorkflowRecord
+from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord
 from agentic_ref._extras.recording import Recorder
 from agentic_ref._planning.plan import Agent, Phase
 
@@ -34,13 +34,15 @@ class Watcher:
 class Run(Recorder):
     """A workflow under watchers, the outermost first."""
 
-    __slots__ = ("_open", "_watchers", "shared")
+    __slots__ = ("_keeps_values", "_open", "_watchers", "shared")
 
-    def __init__(self, agent: Agent, parent: "Run | None", watchers: Sequence[Watcher]) -> None:
+    def __init__(
+        self, agent: Agent, parent: "Run | None", watchers: Sequence[Watcher], keeps_values: bool
+    ) -> None:
         super().__init__(agent, parent)
         self.shared: dict[type[Watcher], Any] = parent.shared if parent else {}
         """What each watcher keeps for a workflow together with all that it nests."""
-        self._watchers = watchers
+        self._watchers, self._keeps_values = watchers, keeps_values
         self._open = [all_of(it.workflow(self, agent) for it in watchers)]
 
     def phase_begins(self, phase: Phase) -> None:
@@ -54,13 +56,20 @@ class Run(Recorder):
 
     def phase_returns(self, phase: Phase, arguments: Sequence[object], result: object) -> None:
         super().phase_returns(phase, arguments, result)
+        self._keep_values(phase, arguments, result)
         self._open.pop().close()
 
     def phase_fails(
         self, phase: Phase, arguments: Sequence[object], error: BaseException, handler: Phase | None
     ) -> AbstractContextManager[None]:
         super().phase_fails(phase, arguments, error, handler)
+        self._keep_values(phase, arguments, None)
         return self._open.pop()  # type: ignore[return-value]
+
+    def _keep_values(self, phase: Phase, arguments: Sequence[object], result: object) -> None:
+        if self._keeps_values:
+            given = dict(zip(phase.parameter_names, arguments[1:], strict=False))
+            self.notes[-1] = (*PhaseRecord(*self.notes[-1]), given, result)
 
     def ends(self, error: BaseException | None, stopped_by: Phase | None) -> WorkflowRecord:
         record = super().ends(error, stopped_by)

@@ -8,7 +8,8 @@ from agentic_ref._api.errors import LLMException, worded
 from agentic_ref._coroutines import run_now
 from agentic_ref._llm.conversation import Conversation, Message, exchange
 from agentic_ref._llm.placeholders import fill
-from agentic_ref._llm.replies import Schema, reader_for
+from agentic_ref._llm.readers import reader_for
+from agentic_ref._llm.replies import Schema
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm

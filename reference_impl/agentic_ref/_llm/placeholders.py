@@ -1,16 +1,12 @@
 """Filling a prompt (PH)."""
 
 import hashlib
-import json
-from typing import Any
-
-from pydantic import TypeAdapter
+from collections.abc import Callable
+from functools import cache
 
 from agentic_ref._api.errors import worded
 
 _TOKEN = "{}"  # and nothing else, with no escape (PH-03)
-_ANYTHING: TypeAdapter[Any] = TypeAdapter(Any)
-_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def fill(prompt: object, parameters: tuple[object, ...]) -> str:
@@ -20,26 +16,20 @@ def fill(prompt: object, parameters: tuple[object, ...]) -> str:
     pieces = prompt.split(_TOKEN)  # one pass, so nothing in a parameter is filled (PH-09)
     tokens = len(pieces) - 1
     if tokens == 0 and len(parameters) == 1:
-        return f"{pieces[0]}\n\n{_as_json(parameters[0], 1)}"  # PH-05
+        return f"{pieces[0]}\n\n{_writer()(parameters[0], 1)}"  # PH-05
     if tokens != len(parameters):
         raise ValueError(_mismatch(prompt, tokens, len(parameters)))
     filled = [pieces[0]]  # PH-01
     for position, parameter in enumerate(parameters, 1):  # PH-02
-        filled += _as_json(parameter, position), pieces[position]
+        filled += _writer()(parameter, position), pieces[position]
     return "".join(filled)
 
 
-def _as_json(parameter: object, position: int) -> str:
-    """PH-07, PH-08 and PH-12 to PH-14."""
-    try:
-        return _ENCODER.encode(
-            _ANYTHING.dump_python(parameter, mode="json", polymorphic_serialization=True)
-        )
-    except Exception as error:
-        where = f"query, parameter {position}"
-        problem = f"a {type(parameter).__name__} here has no JSON form"
-        remedy = "Pass plain data, a dataclass or a pydantic model that does not hold itself"
-        raise ValueError(worded(where, problem, "PH-10", remedy)) from error
+@cache
+def _writer() -> Callable[[object, int], str]:
+    from agentic_ref._llm.parameters import as_json  # on first use, since pydantic is slow to load
+
+    return as_json
 
 
 def _mismatch(prompt: str, tokens: int, parameters: int) -> str:

@@ -3,8 +3,6 @@
 import traceback
 from typing import TYPE_CHECKING, Any
 
-from pydantic import SecretStr
-
 from agentic_ref._api.errors import FailureKind, LLMException
 from agentic_ref._api.reply import Reply
 from agentic_ref._models._keys import Key
@@ -61,7 +59,7 @@ class LangChainModel:
         fields = vars(inner)
         names = (dig(fields, str, field) for field in ("model_name", "model", "model_id"))
         self.name = next(filter(None, names), type(inner).__name__)
-        secrets = (value for value in fields.values() if isinstance(value, SecretStr))
+        secrets = (value for value in fields.values() if hasattr(value, "get_secret_value"))
         self._keys = [Key(secret.get_secret_value()) for secret in secrets]
 
     def __repr__(self) -> str:

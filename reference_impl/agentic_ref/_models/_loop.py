@@ -7,9 +7,10 @@ request. With a loop of their own, the clients need one pool and one implementat
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Coroutine
 from typing import Any, TypeVar
+
+from agentic_ref._threads import ThreadForEach
 
 T = TypeVar("T")
 
@@ -38,27 +39,10 @@ def _started() -> asyncio.AbstractEventLoop:
     with _lock:
         if _loop is None:
             loop = asyncio.new_event_loop()
-            loop.set_default_executor(_Resolver())
+            loop.set_default_executor(ThreadForEach())
             threading.Thread(target=loop.run_forever, name="agentic-http", daemon=True).start()
             _loop = loop
         return _loop
-
-
-class _Resolver(ThreadPoolExecutor):
-    """Looks up hosts. The usual pool refuses work once the main thread ends, though others run."""
-
-    def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
-        future: Future[T] = Future()
-        future.set_running_or_notify_cancel()
-
-        def work() -> None:
-            try:
-                future.set_result(function(*arguments, **keywords))
-            except Exception as error:
-                future.set_exception(error)
-
-        threading.Thread(target=work, daemon=True).start()
-        return future
 
 
 def _forget() -> None:

@@ -49,7 +49,7 @@ def openai_model(
 class OpenAIModel(ProviderModel):
     provider = "openai"
     _hosted_at = "https://api.openai.com/v1"
-    _path = "/chat/completions"
+    _path = "/chat/completions"  # OAI-01
 
     @staticmethod
     def _conversation(messages: Messages) -> Json:

@@ -1,25 +1,24 @@
 """How the engine calls user code. This is all that differs between `fire` and `afire`."""
 
 import asyncio
-import contextvars
-import inspect
-import logging
+import math
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from types import CoroutineType
 from typing import Any, ClassVar, TypeAlias
 
 from agentic_ref._api.errors import Unrecoverable, worded
-from agentic_ref._coroutines import CarriedStopIteration, Outcome, uncarried
-from agentic_ref._planning.plan import Phase
+from agentic_ref._coroutines import CarriedStopIteration, running_loop
+from agentic_ref._planning.plan import Function, Phase
 
-Arguments = tuple[object, ...]
+Arguments = Sequence[object]
 Pending: TypeAlias = "CoroutineType[Any, Any, Any]"
 
-_PAUSE_SECONDS = 0.001
-_log = logging.getLogger("agentic_ref")
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.0005, 0.05
 
 
 class NeedsEventLoop(Unrecoverable, TypeError):
@@ -28,7 +27,7 @@ class NeedsEventLoop(Unrecoverable, TypeError):
         super().__init__(worded(where, "it is async, and `fire` can't await", "ASY-05", remedy))
 
 
-def _call_plain(function: Callable[..., Any], arguments: Arguments) -> Any:
+def call_plain(function: Function, arguments: Arguments) -> Any:
     try:
         return function(*arguments)
     except StopIteration as error:
@@ -37,41 +36,57 @@ def _call_plain(function: Callable[..., Any], arguments: Arguments) -> Any:
 
 class Caller(ABC):
     is_direct: ClassVar[bool]
+    is_cancelled = False
+    """Whether a cancellation waits for plain code to return."""
 
-    async def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        result = await self._call_once(function, arguments)
+    async def call(self, function: Function, *arguments: object) -> Any:
+        result = await self._call_once(function, arguments, None)
         while type(result) is CoroutineType:  # also from a plain interceptor (ASY-05)
-            result = await self.awaitable(result)
+            result = await self._awaitable(result)
         return result
 
-    async def call_phase(self, phase: Phase, arguments: Sequence[object]) -> Any:
-        """As `call`, without its two further coroutines, which would take a fifth of the time."""
-        if not (self.is_direct or phase.is_async):
-            return await self.call(phase.function, *arguments)
-        try:
-            result = phase.function(*arguments)
-        except StopIteration as error:
-            raise CarriedStopIteration(error) from error
+    async def call_phase(self, phase: Phase, arguments: Arguments) -> Any:
+        result = await self._call_once(phase.function, arguments, phase)
         while type(result) is CoroutineType:
-            result = await self.awaitable(result)
+            result = await self._awaitable(result)
         return result
 
-    @abstractmethod
-    async def _call_once(self, function: Callable[..., Any], arguments: Arguments) -> Any: ...
+    async def call_into(self, results: list[Any], function: Function, *arguments: object) -> None:
+        """As `call`. If the function returns, no interrupt can keep that from being noted."""
+        results.append(await self.call(function, *arguments))
 
-    @abstractmethod
-    def awaitable(self, coroutine: Pending) -> Pending:
-        """The same coroutine, if it can be awaited here."""
+    async def wait_until(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
+        """It polls, since an interrupt or a stopped loop could lose a wake-up."""
+        deadline, pause = time.monotonic() + seconds, _SHORTEST_PAUSE
+        while not condition():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            await self._pause(min(pause, left))
+            pause = min(1.5 * pause, _LONGEST_PAUSE)
+        return True
 
-    @abstractmethod
-    async def wait_for(self, future: Future[None]) -> None: ...
-
-    @abstractmethod
     def uninterrupted(self, *, to_the_end: bool = False) -> AbstractContextManager[None]:
         """A cancellation that meets plain code in this block waits for async code, or the end."""
+        return nullcontext()
+
+    def after(self, error: BaseException | None) -> "Caller":
+        """The caller for the teardown that follows this error."""
+        return self
+
+    def close(self) -> None:  # noqa: B027
+        """When nothing more is to be called."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    async def _call_once(
+        self, function: Function, arguments: Arguments, phase: Phase | None
+    ) -> Any: ...
+
+    @abstractmethod
+    def _awaitable(self, coroutine: Pending) -> Coroutine[Any, Any, Any]:
+        """What to await for the coroutine's result."""
+
+    @abstractmethod
+    async def _pause(self, seconds: float) -> None: ...
 
 
 class DirectCaller(Caller):
@@ -79,90 +94,46 @@ class DirectCaller(Caller):
 
     is_direct = True
 
-    async def _call_once(self, function: Callable[..., Any], arguments: Arguments) -> Any:
-        return _call_plain(function, arguments)
+    async def call_phase(self, phase: Phase, arguments: Arguments) -> Any:
+        """A shortcut: two further calls for each phase would take a fifth of the time."""
+        try:
+            result = phase.function(*arguments)
+        except StopIteration as error:
+            raise CarriedStopIteration(error) from error
+        return await self._awaitable(result) if type(result) is CoroutineType else result
 
-    def awaitable(self, coroutine: Pending) -> Pending:
+    async def call_into(self, results: list[Any], function: Function, *arguments: object) -> None:
+        # A `defaultdict` calls and stores in one step of C code, which no interrupt splits.
+        returned: defaultdict[None, Any] = defaultdict(partial(function, *arguments))
+        noted = returned.values()
+        try:
+            returned[None] = await self.call(returned.__getitem__, None)
+        except Exception:
+            returned.clear()  # of a coroutine, which failed or could not be awaited
+            raise
+        finally:
+            results.extend(noted)
+
+    async def _call_once(
+        self, function: Function, arguments: Arguments, phase: Phase | None
+    ) -> Any:
+        return call_plain(function, arguments)
+
+    def _awaitable(self, coroutine: Pending) -> Coroutine[Any, Any, Any]:
         coroutine.close()
         raise NeedsEventLoop(coroutine.__qualname__)
 
-    async def wait_for(self, future: Future[None]) -> None:
-        future.result()
-
-    def uninterrupted(self, *, to_the_end: bool = False) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def close(self) -> None:
-        pass
+    async def _pause(self, seconds: float) -> None:
+        time.sleep(seconds)
 
 
-class _Cancellation:
-    """Holds one back until the outermost block ends, since a thread can't be stopped."""
+class BlockingCaller(DirectCaller):
+    """For a teardown with no event loop: async code gets a loop of its own."""
 
-    __slots__ = ("_blocks", "held", "to_the_end")
-
-    def __init__(self) -> None:
-        self._blocks, self.to_the_end = 0, False
-        self.held: asyncio.CancelledError | None = None
-
-    def __enter__(self) -> None:
-        self._blocks += 1
-
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self._blocks -= 1
-        if self.held is not None and not self._blocks:
-            held, self.held = self.held, None
-            if isinstance(error, Exception):
-                _log.error("a cancelled workflow failed too", exc_info=uncarried(error))
-            raise held
+    def _awaitable(self, coroutine: Pending) -> Coroutine[Any, Any, Any]:
+        return super()._awaitable(coroutine) if running_loop() else _on_a_new_loop(coroutine)
 
 
-class LoopCaller(Caller):
-    """Under `afire`: plain code runs off the loop (ASY-06), all on one thread of its own."""
-
-    is_direct = False
-    _thread: ThreadPoolExecutor | None = None
-    _cancellation: _Cancellation | None = None
-
-    def awaitable(self, coroutine: Pending) -> Pending:
-        cancellation = self._cancellation
-        if cancellation and cancellation.held and not cancellation.to_the_end:
-            coroutine.close()
-            raise cancellation.held
-        return coroutine
-
-    async def _call_once(self, function: Callable[..., Any], arguments: Arguments) -> Any:
-        if inspect.iscoroutinefunction(function):
-            return function(*arguments)
-        self._thread = self._thread or ThreadPoolExecutor(1, "agentic-workflow")
-        context = contextvars.copy_context()
-        job = self._thread.submit(context.run, _outcome, function, arguments)
-        ended = asyncio.wrap_future(job)
-        with (cancellation := self.uninterrupted()):
-            while not ended.done():
-                try:
-                    await asyncio.shield(ended)
-                except asyncio.CancelledError as cancelled:
-                    if cancellation.held:  # anyio cancels on every turn, which would spin the loop
-                        wait([job], _PAUSE_SECONDS)
-                    cancellation.held = cancelled
-            return job.result().unwrap()
-
-    async def wait_for(self, future: Future[None]) -> None:
-        await asyncio.shield(asyncio.wrap_future(future))
-
-    def uninterrupted(self, *, to_the_end: bool = False) -> _Cancellation:
-        self._cancellation = self._cancellation or _Cancellation()
-        self._cancellation.to_the_end |= to_the_end
-        return self._cancellation
-
-    def close(self) -> None:
-        if self._thread is not None:
-            self._thread.shutdown(wait=False)
-
-
-def _outcome(function: Callable[..., Any], arguments: Arguments) -> Outcome:
-    try:
-        return Outcome(_call_plain(function, arguments))
-    except BaseException as error:
-        return Outcome(error=error)
+async def _on_a_new_loop(coroutine: Pending) -> Any:
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        return runner.run(coroutine)

@@ -1,26 +1,34 @@
 """Which workflow the running code belongs to."""
 
+from asyncio import CancelledError
 from contextvars import ContextVar
 
 from agentic_ref._llm.conversation import Conversation, Message, Request
+from agentic_ref._running.calling import Caller
 from agentic_ref._running.hooks import Hooks, Watch
 
 
 class WorkflowContext(Conversation):
     """All that a facade, an `Events` or a context variable knows of a workflow."""
 
-    __slots__ = ("_hooks", "watch")
+    __slots__ = ("_hooks", "callers", "watch")
 
-    def __init__(self, hooks: Hooks, watch: Watch | None = None) -> None:
+    def __init__(
+        self, hooks: Hooks, watch: Watch | None = None, callers: tuple[Caller, ...] = ()
+    ) -> None:
         super().__init__(is_open=watch is not None)
         self._hooks, self.watch = hooks, watch
+        self.callers = callers
+        """Its own, and those of the workflows that it is nested in."""
 
     def request(self, model: object, messages: list[Message]) -> Request:
+        if any(caller.is_cancelled for caller in self.callers):
+            raise CancelledError  # plain code can't be stopped, but it starts no new request
         return self._hooks.request(self.watch, model, messages)
 
     def end(self) -> None:
         super().end()
-        self.watch = None  # SCO-10
+        self.watch, self.callers = None, ()  # SCO-10
 
 
 class Contexts:

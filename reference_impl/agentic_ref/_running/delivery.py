@@ -1,23 +1,28 @@
 """Which agents and observers get an event (EVT)."""
 
 from asyncio import current_task
-from collections.abc import Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextvars import Context, ContextVar, copy_context
-from functools import partial
+from functools import cache, partial
 from threading import get_ident
 from typing import Any
 
 from agentic_ref._api.events import Events
-from agentic_ref._coroutines import run_now
+from agentic_ref._coroutines import run_now, unset
 from agentic_ref._llm.facade import LargeLanguageModel
 from agentic_ref._planning.matching import by_class
-from agentic_ref._planning.plan import Observer, Receiver
-from agentic_ref._running.calling import Caller, DirectCaller, LoopCaller, NeedsEventLoop
-from agentic_ref._running.closing import Gate
+from agentic_ref._planning.plan import Agent, Observer, Receiver
+from agentic_ref._running.affinity import Affinity, what_lies_ahead
+from agentic_ref._running.attempts import under_construction
+from agentic_ref._running.calling import Caller, DirectCaller, NeedsEventLoop
 from agentic_ref._running.context import Contexts, WorkflowContext
+from agentic_ref._running.gate import Gate, Visit
 from agentic_ref._running.hooks import Hooks
-from agentic_ref._running.scopes import ApplicationScope, under_construction
+from agentic_ref._running.loop_calling import LoopCaller
+from agentic_ref._running.scopes import ApplicationScope
 from agentic_ref._running.workflow import Workflow
+
+_DIRECT = DirectCaller()
 
 
 class Delivery:
@@ -28,6 +33,7 @@ class Delivery:
         self.contexts = Contexts(hooks)
         self.scope = ApplicationScope(self.contexts, llm, partial(_Sender, self))
         self.gate = Gate()
+        self._ahead = cache(what_lies_ahead)
         # A list for each that this code runs in. It empties at the end, as a context may be kept.
         self._observers: ContextVar[tuple[list[Observer], ...]] = ContextVar(
             "observers", default=()
@@ -41,11 +47,15 @@ class Delivery:
             for bean in receiver.async_beans:
                 if not self.scope.holds(bean):
                     raise NeedsEventLoop(str(bean.async_part))
-        return run_now(self._in_turn(event, receivers, sender, DirectCaller, get_ident()))
+        return run_now(self._in_turn(event, receivers, sender, direct_caller, get_ident()))
 
     def afire(self, event: object, sender: WorkflowContext) -> Coroutine[Any, Any, list[Any]]:
         """The same rules, with another caller (ASY-01)."""
-        return self._in_turn(event, self.receivers_of(event), sender, LoopCaller, current_task())
+        receivers = self.receivers_of(event)
+        return self._in_turn(event, receivers, sender, self.loop_caller, current_task())
+
+    def loop_caller(self, receiver: Receiver) -> Caller:
+        return LoopCaller(Affinity(self._ahead(receiver)) if type(receiver) is Agent else None)
 
     def receivers_of(self, event: object) -> list[Receiver]:
         receivers = []
@@ -70,17 +80,18 @@ class Delivery:
         event: object,
         receivers: list[Receiver],
         sender: WorkflowContext,
-        new_caller: type[Caller],
+        caller_for: Callable[[Receiver], Caller],
         owner: object,
     ) -> list[Any]:
-        parent, results = self.contexts.of_event(sender), []
-        ticket = self.gate.enter(owner, even_if_closed=parent.is_open or self.is_in_observer())
+        parent, visit, results = self.contexts.of_event(sender), Visit(owner), []
         try:
+            self.gate.enter(visit, even_if_closed=parent.is_open or self.is_in_observer())
             for receiver in receivers:  # EVT-03, EVT-07
-                if result := await self.to_one(receiver, event, new_caller(), parent):
+                visit.name = receiver.name
+                if result := await self.to_one(receiver, event, caller_for(receiver), parent):
                     results.append(result)
         finally:
-            self.gate.leave(ticket)
+            self.gate.leave(visit, None)
         return results
 
     def to_one(
@@ -91,16 +102,20 @@ class Delivery:
         return Workflow(receiver, event, caller).run(self.scope, parent)
 
     async def _notify(self, observer: Observer, event: object, caller: Caller) -> None:
-        nest = (*filter(None, self._observers.get()), [observer])
+        nest, token = (*filter(None, self._observers.get()), [observer]), None
         self.contexts.hooks.observer_begins(observer, len(nest))
-        token = self._observers.set(nest)
         try:
+            token = self._observers.set(nest)
             instance = await self.scope.instance_of(observer.bean, caller)
             await caller.call(observer.function, instance, event)  # EVT-05
         finally:
             nest[-1].clear()
             caller.close()
-            self._observers.reset(token)
+            unset(token)
+
+
+def direct_caller(_: Receiver) -> Caller:
+    return _DIRECT
 
 
 class _Sender(Events):

@@ -18,7 +18,7 @@ def handler_for(error: BaseException, table: Mapping[type, Phase]) -> Phase | No
 def goes_on_after(phase: Phase, error: Exception, raised_by_body: bool) -> bool:
     """After a handler returns, the workflow goes on (EXC-03), unless a gate was never asked."""
     if raised_by_body:
-        return True
+        return True  # after an outcome, nothing follows (EXC-04)
     if phase.kind == "trigger":
         return not isinstance(error, ConstraintViolationException)  # VAL-05, VAL-07
     return phase.kind != "decision"  # VAL-05, VAL-07, EXC-14

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentic_ref._planning.plan import Default, Parameter
+from agentic_ref._planning.plan import Bean, Default, Parameter
 from agentic_ref._running.scopes import WorkflowScope
 from agentic_ref._running.state import State
 
@@ -18,8 +18,10 @@ async def resolve(
         elif type(parameter.supply) is Default:  # which is not validated
             arguments.append(parameter.supply.value)
             continue
+        elif type(parameter.supply) is Bean:
+            argument = await scope.instance_of(parameter.supply)
         else:
-            argument = await scope.supply(parameter.supply, scope.caller)
+            argument = scope.supplied(parameter.supply)
         if parameter.validate is not None:
             parameter.validate(argument)
         arguments.append(argument)  # the very object (VAL-03)

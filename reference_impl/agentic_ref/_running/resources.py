@@ -3,30 +3,28 @@
 `contextlib` would do, but it assigns to the exception, which a frozen dataclass refuses.
 """
 
-import asyncio
-import inspect
-from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Generator, Iterator
-from concurrent.futures import Future
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 from agentic_ref._api.errors import ResolutionException, worded
-from agentic_ref._coroutines import Outcome, running_loop, uncarried
-from agentic_ref._planning.plan import Function
-
-T = TypeVar("T")
 
 
 class Resource:
     def __init__(self, generator: Generator[object, None, None], name: str) -> None:
         self._generator, self._name = generator, name
+        self.is_untouched = True
+        """Whether `close` has yet to reach the generator."""
 
     def open(self) -> object:
         return next(self._generator, None)
 
     def close(self, failure: BaseException | None) -> None:
         """`failure` is raised at the `yield`."""
+        if not getattr(self._generator, "gi_suspended", True):  # it never got there
+            return
         with _Ending(failure):
+            self.is_untouched = False
             next(self._generator) if failure is None else self._generator.throw(failure)
             self._generator.close()
             raise _yields_twice(self._name)
@@ -34,12 +32,15 @@ class Resource:
 
 class AsyncResource:
     def __init__(self, generator: AsyncGenerator[object, None], name: str) -> None:
-        self._generator, self._name = generator, name
+        self._generator, self._name, self._has_begun = generator, name, False
 
     async def open(self) -> object:
+        self._has_begun = True
         return await anext(self._generator, None)
 
     async def close(self, failure: BaseException | None) -> None:
+        if not self._has_begun or getattr(self._generator, "ag_frame", True) is None:
+            return  # it never got to its `yield`, or its loop has ended it
         with _Ending(failure):
             await (anext(self._generator) if failure is None else self._generator.athrow(failure))
             await self._generator.aclose()
@@ -84,31 +85,3 @@ class _Ending:
 
 def _yields_twice(name: str) -> ResolutionException:
     return ResolutionException(worded(name, "it yields twice", "SCO-08", "Yield one bean"))
-
-
-def tied_to_this_loop(callback: Function) -> Function:
-    """An async callback that comes back to the present event loop, if that is still running."""
-    home = running_loop()
-    if home is None or not inspect.iscoroutinefunction(callback):
-        return callback
-
-    async def at_home(argument: object) -> object:
-        if home is asyncio.get_running_loop() or not home.is_running():
-            return await callback(argument)
-        ended = asyncio.wrap_future(started_on(home, callback(argument)))
-        try:
-            return (await asyncio.shield(ended)).unwrap()
-        finally:
-            await asyncio.wait([ended])  # after a cancellation, what it uses must outlast it
-
-    return at_home
-
-
-def started_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> Future[Outcome]:
-    async def outcome() -> Outcome:
-        try:
-            return Outcome(await work)
-        except BaseException as error:  # a `SystemExit` would end the loop for everyone
-            return Outcome(error=uncarried(error))
-
-    return asyncio.run_coroutine_threadsafe(outcome(), loop)

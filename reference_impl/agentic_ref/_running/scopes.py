@@ -2,44 +2,45 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from agentic_ref._api.errors import ResolutionException, worded
+from agentic_ref._api.errors import ResolutionException
 from agentic_ref._api.events import Events
-from agentic_ref._coroutines import running_loop
 from agentic_ref._llm.facade import LargeLanguageModel, bound
-from agentic_ref._planning.plan import Bean, Builtin, Default, Function, Ready, Supply, Unresolvable
-from agentic_ref._running.calling import Caller, NeedsEventLoop
+from agentic_ref._planning.plan import Bean, Builtin, Default, Ready, Supply, Unresolvable
+from agentic_ref._running.attempts import Attempts
+from agentic_ref._running.calling import Caller
 from agentic_ref._running.context import Contexts, WorkflowContext
-from agentic_ref._running.resources import resource_for, tied_to_this_loop
+from agentic_ref._running.lives import Life
 
 _log = logging.getLogger("agentic_ref")
-under_construction: ContextVar[tuple[Future[None], ...]] = ContextVar("creating", default=())
-_THE_FAILURE = object()
+_of_the_parent_process: list[Life] = []
 
 
 class Scope(ABC):
     """Instances that end together."""
 
-    __slots__ = ("_instances", "teardown")
+    __slots__ = ("instances", "lives")
 
-    _instances: dict[Bean, object]
-    teardown: list[tuple[Function, object, Bean]]
-    """What to call at the end and with what, the last first (SCO-12)."""
+    instances: dict[Bean, object]
+    lives: list[Life]
+    """In the order of their creation."""
 
     @abstractmethod
-    async def instance_of(self, bean: Bean, caller: Caller) -> object: ...
+    def _home_of(self, bean: Bean) -> "Scope": ...
 
     @abstractmethod
     def _builtin(self, builtin: Builtin) -> object: ...
 
-    async def supply(self, supply: Supply, caller: Caller) -> object:
+    def holds(self, bean: Bean) -> bool:
+        return bean in self._home_of(bean).instances
+
+    def supplied(self, supply: Supply) -> object:
+        """A bean must have been created."""
         match supply:
             case Bean():
-                return await self.instance_of(supply, caller)
+                return self._home_of(supply).instances[supply]
             case Builtin():
                 return self._builtin(supply)
             case Ready(value) | Default(value):
@@ -47,50 +48,40 @@ class Scope(ABC):
             case Unresolvable(message):
                 raise ResolutionException(message)
 
-    async def _create(self, bean: Bean, caller: Caller) -> object:
-        positional = [await self.supply(supply, caller) for supply in bean.positional]  # SCO-06
-        keywords = {name: await self.supply(it, caller) for name, it in bean.keywords.items()}
-        with caller.uninterrupted():  # what has been opened must get its teardown
-            make = partial(bean.make, *positional, **keywords)
-            instance = await caller.call(make) if bean.runs_code else make()
-            if bean.is_generator:
-                resource = resource_for(instance, bean.make.__name__)
-                instance = await caller.call(resource.open)
-                self._at_the_end(resource.close, _THE_FAILURE, bean)
-            if instance is None:
-                problem, remedy = "it provided nothing", "Return or yield the bean"
-                raise ResolutionException(worded(bean.make.__name__, problem, "RES-10", remedy))
-            for callback in bean.post_construct:  # SCO-07
-                await caller.call(callback, instance)
-            for callback in bean.pre_destroy[::-1]:
-                self._at_the_end(callback, instance, bean)
-            self._instances[bean] = instance
-        return instance
-
-    def _at_the_end(self, callback: Function, argument: object, bean: Bean) -> None:
-        callback = tied_to_this_loop(callback) if bean.is_application_scoped else callback
-        self.teardown.append((callback, argument, bean))
+    async def create(self, bean: Bean, caller: Caller) -> None:
+        """Once all that it needs has been created."""
+        positional = [self.supplied(supply) for supply in bean.positional]  # SCO-06
+        keywords = {name: self.supplied(supply) for name, supply in bean.keywords.items()}
+        make, life = partial(bean.make, *positional, **keywords), Life(bean)
+        with caller.uninterrupted():
+            try:
+                self.instances[bean] = await life.begin(make, caller)
+            finally:
+                self.lives.append(life)  # what has been opened must get its teardown
 
     async def destroy(self, caller: Caller, failure: BaseException | None = None) -> None:
-        """Run every `pre_destroy`, and end every generator (SCO-08, SCO-09, SCO-12).
+        """Run every `pre_destroy`, and end every generator (SCO-08, SCO-09).
 
         The first to fail is raised at the end, unless the workflow has a `failure` of its own.
         """
         first_error: BaseException | None = None
+        caller = caller.after(failure)
         with caller.uninterrupted(to_the_end=True):
-            while self.teardown:
-                callback, argument, bean = self.teardown.pop()
-                if argument is _THE_FAILURE:
-                    argument = self._failure_to_show(failure, first_error)
+            while self.lives:
+                life = self.lives[-1]  # SCO-12
+                if not life.has_endings:
+                    self.lives.pop()
+                    continue
                 try:
-                    await caller.call(callback, argument)
+                    await life.end_further(caller, self._failure_to_show(failure, first_error))
                 except BaseException as error:
+                    caller = caller.after(error)
                     is_first = failure is None and first_error is None
                     if is_first or not isinstance(error, Exception):
                         first_error = error
                     else:
-                        _log.exception("destroying a %s failed", bean.make.__name__)
-            self._instances.clear()
+                        _log.exception("destroying a %s failed", life.bean.make.__name__)
+            self.instances.clear()
             if first_error is not None:
                 raise first_error
 
@@ -98,17 +89,6 @@ class Scope(ABC):
         self, failure: BaseException | None, teardown_error: BaseException | None
     ) -> BaseException | None:
         return failure
-
-
-class _Attempt(Future[None]):
-    """In place of a lock, because threads and tasks must both be able to wait on it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._loop = running_loop()
-
-    def needs_this_thread(self) -> bool:
-        return self._loop is not None and self._loop is running_loop()
 
 
 class ApplicationScope(Scope):
@@ -122,10 +102,13 @@ class ApplicationScope(Scope):
         llm: LargeLanguageModel,
         new_events: Callable[[WorkflowContext], Events],
     ) -> None:
-        self._instances, self.teardown = {}, []
+        self.instances, self.lives = {}, []
         self.contexts, self._new_events = contexts, new_events
         self.llm, self.events = bound(llm, contexts.current.get), new_events(contexts.outside)
-        self._attempts: dict[Bean, _Attempt] = {}
+        self._attempts = Attempts()
+
+    def _home_of(self, bean: Bean) -> Scope:
+        return self  # DEP-13
 
     def _builtin(self, builtin: Builtin) -> LargeLanguageModel | Events:
         return self.llm if builtin is Builtin.FACADE else self.events
@@ -135,51 +118,44 @@ class ApplicationScope(Scope):
             return bound(self.llm, partial(self.contexts.of_query, own))
         return self._new_events(own)
 
-    def holds(self, bean: Bean) -> bool:
-        return bean in self._instances
+    async def create(self, bean: Bean, caller: Caller) -> None:
+        async def unless_made() -> None:
+            if bean not in self.instances:  # another attempt may have ended a moment ago
+                await Scope.create(self, bean, caller)
+
+        while bean not in self.instances:
+            await self._attempts.make_or_await(bean, caller, unless_made)
 
     async def instance_of(self, bean: Bean, caller: Caller) -> object:
-        while bean not in self._instances:
-            mine = _Attempt()
-            attempt = self._attempts.setdefault(bean, mine)
-            if attempt is mine:
-                await self._attempt(bean, caller, mine)
-            elif attempt in under_construction.get():
-                problem = "its own creation fired an event that needs it"
-                remedy = "Fire that event from a phase"
-                raise ResolutionException(worded(bean.make.__name__, problem, "SCO-07", remedy))
-            elif caller.is_direct and attempt.needs_this_thread():
-                raise NeedsEventLoop(f"the creation of {bean.make.__name__}")
-            else:
-                await caller.wait_for(attempt)
-        return self._instances[bean]
+        if not self.holds(bean):
+            for missing in _missing_for(bean, self):
+                await self.create(missing, caller)
+        return self.instances[bean]
 
-    async def _attempt(self, bean: Bean, caller: Caller, attempt: Future[None]) -> None:
-        token = under_construction.set((*under_construction.get(), attempt))
-        try:
-            if bean not in self._instances:  # another attempt may have ended a moment ago
-                await self._create(bean, caller)
-        finally:
-            del self._attempts[bean]  # after a failure, the next to ask tries again
-            attempt.set_result(None)
-            under_construction.reset(token)
+    def after_fork(self) -> None:
+        """The child may use an instance, but only the process that made it ends it."""
+        _of_the_parent_process.extend(self.lives)  # or dropping a generator would end it
+        self.lives, self._attempts = [], Attempts()
 
 
 class WorkflowScope(Scope):
     """One instance of a class for all that ask in a workflow (SCO-01, SCO-03)."""
 
-    __slots__ = ("_builtins", "_context", "application", "caller")
+    __slots__ = ("_application", "_builtins", "_caller", "_context")
 
     def __init__(
         self, application: ApplicationScope, context: WorkflowContext, caller: Caller
     ) -> None:
-        self._instances, self.teardown = {}, []
-        self.application, self._context, self.caller = application, context, caller
+        self.instances, self.lives = {}, []
+        self._application, self._context, self._caller = application, context, caller
         self._builtins: dict[Builtin, object] = {}
+
+    def _home_of(self, bean: Bean) -> Scope:
+        return self._application if bean.is_application_scoped else self
 
     def _builtin(self, builtin: Builtin) -> object:
         if builtin not in self._builtins:
-            self._builtins[builtin] = self.application.builtin_for(builtin, self._context)
+            self._builtins[builtin] = self._application.builtin_for(builtin, self._context)
         return self._builtins[builtin]
 
     def _failure_to_show(
@@ -188,11 +164,26 @@ class WorkflowScope(Scope):
         """After one resource has failed to commit, the others must roll back."""
         return teardown_error if failure is None else failure
 
-    async def instance_of(self, bean: Bean, caller: Caller) -> object:
-        if bean.is_application_scoped:
-            return await self.application.instance_of(bean, caller)
-        if bean in self._instances:
-            return self._instances[bean]
-        if bean.is_bare:  # a shortcut: most agents have neither a constructor nor callbacks
-            return self._instances.setdefault(bean, bean.make())
-        return await self._create(bean, caller)
+    async def instance_of(self, bean: Bean) -> object:
+        if bean.is_bare and bean not in self.instances:  # a shortcut for most agents
+            return self.instances.setdefault(bean, bean.make())
+        if not self.holds(bean):
+            for missing in _missing_for(bean, self):
+                await self._home_of(missing).create(missing, self._caller)
+        return self.supplied(bean)
+
+
+def _missing_for(bean: Bean, scope: Scope) -> Iterator[Bean]:
+    """What is still to be created, each after those that it needs, and the bean itself last."""
+    path = [(bean, _needs_of(bean))]
+    while path:
+        latest, needs = path[-1]
+        if missing := next((it for it in needs if not scope.holds(it)), None):
+            path.append((missing, _needs_of(missing)))
+        else:
+            path.pop()
+            yield latest
+
+
+def _needs_of(bean: Bean) -> Iterator[Bean]:
+    return (it for it in (*bean.positional, *bean.keywords.values()) if isinstance(it, Bean))

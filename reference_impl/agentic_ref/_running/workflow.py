@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from agentic_ref._coroutines import carried, uncarried
+from agentic_ref._coroutines import carried, uncarried, unset
 from agentic_ref._planning.plan import Agent, Phase
 from agentic_ref._running.calling import Caller
 from agentic_ref._running.context import WorkflowContext
@@ -19,7 +19,7 @@ class Workflow:
 
     def __init__(self, agent: Agent, event: object, caller: Caller) -> None:
         self._agent, self._caller = agent, caller
-        self._state = State(event, agent)  # SCO-04
+        self._state = State(event, agent)  # its own, on any thread (SCO-04, SCO-05)
         self._stopped_by: Phase | None = None
 
     async def _perform(self) -> None:
@@ -68,27 +68,36 @@ class Workflow:
                 raise
         self._watch.phase_returns(handler, arguments, returned)
 
+    async def _perform_and_destroy(self) -> None:
+        scope, caller = self._scope, self._caller
+        try:
+            self._state.instance = await scope.instance_of(self._agent.bean)
+            await self._perform()
+            if scope.lives:
+                await scope.destroy(caller)
+        except BaseException as failure:
+            try:
+                await scope.destroy(caller, uncarried(failure))  # SCO-08, SCO-13, ASY-04
+            finally:
+                if scope.lives:  # an interrupt has broken that off
+                    await scope.destroy(caller, uncarried(failure))
+            raise
+
     async def run(self, application: ApplicationScope, parent: WorkflowContext) -> Any:
         """The phases, with a scope and a history that begin and end with them."""
-        contexts = application.contexts
+        contexts, caller, token = application.contexts, self._caller, None
         watch = self._watch = contexts.hooks.workflow_begins(self._agent, parent.watch)
-        context = WorkflowContext(contexts.hooks, watch)  # CONV-02
-        scope = self._scope = WorkflowScope(application, context, self._caller)
-        token = contexts.current.set(context)
+        context = WorkflowContext(contexts.hooks, watch, (*parent.callers, caller))  # CONV-02
+        self._scope = WorkflowScope(application, context, caller)
         try:
             try:
-                self._state.instance = await scope.instance_of(self._agent.bean, self._caller)
-                await self._perform()
-            except BaseException as failure:
-                await scope.destroy(self._caller, uncarried(failure))  # SCO-08, SCO-13
-                raise
-            else:
-                if scope.teardown:
-                    await scope.destroy(self._caller)
+                token = contexts.current.set(context)
+                await self._perform_and_destroy()
             finally:
+                context.is_open = False  # before any call, since an interrupt lands in a call
+                unset(token)
                 context.end()
-                self._caller.close()
-                contexts.current.reset(token)
+                caller.close()
         except BaseException as failure:
             watch.ends(uncarried(failure), self._stopped_by)
             raise

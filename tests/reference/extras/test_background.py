@@ -8,6 +8,7 @@ from agentic_ref import (
     Events,
     LargeLanguageModel,
     Limits,
+    Pool,
     QueueFull,
     Runtime,
     ScriptedModel,
@@ -170,3 +171,37 @@ def test_async_agents_do_not_queue_for_the_loops_threads():
     with deploy(Blocker, limits=Limits(workers=40)) as runtime:
         futures = [runtime.submit(number) for number in range(40)]
     assert {future.exception() for future in futures} == {None}
+
+
+def test_an_agents_own_pool_wins_over_the_limits():
+    work, limits = Work(), Limits(workers=3, queue=0)
+    with deploy(Slow, Log(), limits=limits, pools={Slow: Pool(workers=1, queue=1)}) as runtime:
+        futures = [runtime.submit(work), runtime.submit(work)]
+        with pytest.raises(QueueFull, match="slow has 1 events running and 1 waiting"):
+            runtime.submit(work)
+        work.released.set()
+    assert {future.exception(0) for future in futures} == {None}
+
+
+def test_what_a_pool_leaves_out_comes_from_the_limits():
+    work, pools = Work(), {Slow: Pool(queue=0), Quick: Pool(queue=9)}
+    with deploy(Slow, Quick, Log(), limits=Limits(workers=1), pools=pools) as runtime:
+        runtime.submit(work)
+        with pytest.raises(QueueFull, match="slow has 1 events running and 0 waiting"):
+            runtime.submit(work)
+        work.released.set()
+
+
+@pytest.mark.parametrize(
+    ("error", "pools"),
+    [
+        (ValueError, lambda: {Quick: Pool(workers=1)}),
+        (ValueError, lambda: {"slow": Pool(workers=1)}),
+        (ValueError, lambda: {Slow: Pool(workers=0)}),
+        (TypeError, lambda: {Slow: 2}),
+        (TypeError, lambda: Pool(workers=1)),
+    ],
+)
+def test_a_pool_that_would_do_nothing_is_refused(error, pools):
+    with pytest.raises(error, match=r"[pP]ool"):
+        deploy(Slow, Log(), pools=pools())

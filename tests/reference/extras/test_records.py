@@ -202,3 +202,30 @@ def test_watchers_let_a_frozen_exception_through(fire, traced):
     with pytest.raises(Declined) as failure:
         fire(runtime, Job(error=error))
     assert failure.value is error
+
+
+def test_values_are_kept_only_on_request(fire):
+    @agent
+    class Payer:
+        @trigger
+        def start(self, amount: int) -> str:
+            return f"pay {amount}"
+
+        @action
+        def pay(self, order: str, *, amount: int):
+            raise refusal
+
+        @handle_exception
+        def mend(self, error: OSError): ...
+
+    refusal = OSError()
+    (record,) = fire(deploy(Payer, record_values=True), 40)
+    assert [(phase.arguments, phase.result) for phase in record.phases] == [
+        ({"amount": 40}, "pay 40"),
+        ({"order": "pay 40", "amount": 40}, None),
+        ({"error": refusal}, None),
+    ]
+    name, _, _, error, handled_by = record.phases[1]
+    assert (name, error, handled_by) == ("pay", refusal, "mend")
+    (record,) = fire(deploy(Payer), 40)
+    assert {(phase.arguments, phase.result) for phase in record.phases} == {(None, None)}
