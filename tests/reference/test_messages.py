@@ -29,6 +29,8 @@ MISTAKES = {
     "undefined name": "@action\ndef pay(self, ledger: 'Ledgr'): ...",
     "no class": "@action\ndef pay(self, mode: Literal['a']): ...",
     "static phase": "@staticmethod\n@action\ndef pay(): ...",
+    "phase in a property": "@property\n@action\ndef pay(self): ...",
+    "phase in a bare wrapper": "@(lambda f: lambda self: f(self))\n@action\ndef pay(self): ...",
     "no self": "@action\ndef pay(): ...",
     "order by position": "@action(1)\ndef pay(self): ...",
     "order as text": "@action(order='1')\ndef pay(self): ...",

@@ -3,8 +3,9 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from types import FunctionType
-from typing import Any, TypeGuard, TypeVar, overload
+from functools import partial, update_wrapper
+from types import FunctionType, MethodType
+from typing import Any, TypeGuard, TypeVar, cast, overload
 
 from agentic_ref._api.errors import refusal
 
@@ -29,6 +30,8 @@ def marks_of(target: object) -> tuple[Mark, ...]:
     marks: tuple[Mark, ...] = ()
     if type(target) is FunctionType or isinstance(target, type):
         marks = vars(target).get(_MARKS, ())
+    elif isinstance(target, MethodType | FunctionType):  # bound, or a proxy that passes for one
+        marks = getattr(target, _MARKS, ())
     elif type(target).__dictoffset__:
         # Statically, since a class may hold lazy proxies and mocks that answer to any name.
         marks = inspect.getattr_static(target, _MARKS, ())
@@ -39,8 +42,24 @@ def mark_named(decorator: str, target: object) -> Mark | None:
     return next((mark for mark in marks_of(target) if mark.decorator == decorator), None)
 
 
-def is_provider(component: object) -> TypeGuard[FunctionType]:
-    return type(component) is FunctionType and mark_named("provides", component) is not None
+def is_function(target: object) -> TypeGuard[Callable[..., Any]]:
+    """Also a bound method, and an object that wraps a function, as `functools.cache` makes."""
+    if isinstance(target, type) or not callable(target):
+        return False
+    is_wrapper = inspect.getattr_static(target, "__wrapped__", None) is not None
+    return is_wrapper or isinstance(target, FunctionType | MethodType)
+
+
+def is_provider(component: object) -> TypeGuard[Callable[..., Any]]:
+    return mark_named("provides", component) is not None and is_function(component)
+
+
+def _marked_maker(decorator: str, maker: Any) -> Any:
+    """A bound method holds no attributes and shares its function, so a stand-in gets the mark."""
+    if type(maker) is MethodType:
+        stand_in = update_wrapper(partial(maker.__func__), maker.__func__)
+        return MethodType(_marking(Mark(decorator), stand_in), maker.__self__)
+    return _marking(Mark(decorator), maker, on_class=not is_function(maker))
 
 
 def _marking(mark: Mark, target: Any = None, *, on_class: bool = False) -> Any:
@@ -69,23 +88,20 @@ def agent(cls: Any = None, /, *, name: str | None = None, description: str = "")
 
 def workflow_scoped(maker: Method, /) -> Method:
     """One instance of a class, or from a provider, for each workflow. This is the default."""
-    _marking(Mark("workflow_scoped"), maker, on_class=not inspect.isfunction(maker))
-    return maker
+    return cast(Method, _marked_maker("workflow_scoped", maker))
 
 
 def application_scoped(maker: Method, /) -> Method:
     """One instance for the runtime, shared by all workflows and threads."""
-    _marking(Mark("application_scoped"), maker, on_class=not inspect.isfunction(maker))
-    return maker
+    return cast(Method, _marked_maker("application_scoped", maker))
 
 
 def provides(function: Method, /) -> Method:
     """Make a function or generator the source of the bean that its return annotation names."""
-    if not inspect.isfunction(function):
-        remedy = "Put it on a plain function; deploy a class as it is"
+    if not is_function(function):
+        remedy = "Put it on a function, not on a partial; deploy a class as it is"
         raise refusal(repr(function), "@provides needs a function", "DEP-09", remedy)
-    _marking(Mark("provides"), function)
-    return function
+    return cast(Method, _marked_maker("provides", function))
 
 
 @overload

@@ -1,126 +1,115 @@
-"""Reads signatures and annotations (RES-12, DEP-11). Only `deploy` comes here."""
+"""The parameters and return types of phases, constructors and providers (RES-12, DEP-11)."""
 
-import dataclasses
 import inspect
 import sys
-import types
-import typing
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Annotated, Any, get_args, get_origin
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from types import MethodType
+from typing import Any
 
 from agentic_ref._api.errors import refusal
+from agentic_ref._api.markers import Named
+from agentic_ref._planning.generics import hint_of, places_in, stated_type
+from agentic_ref._planning.hints import NONE, Hints, fault_in
+from agentic_ref._planning.reading import Place, read
 
 EMPTY: Any = inspect.Parameter.empty
 
 
 @dataclass(frozen=True)
 class Declared:
-    """A parameter as its author wrote it, with the annotation evaluated."""
+    """A parameter as its author wrote it, with the annotation read."""
 
     name: str
     where: str
     kind: inspect._ParameterKind
-    annotation: Any
+    hints: Hints
     default: object
 
     @property
     def is_optional(self) -> bool:
-        return self.default is not EMPTY or types.NoneType in alternatives(self.annotation)
+        return self.default is not EMPTY or NONE[0] in self.hints
 
 
-def method_parameters(method: Callable[..., Any], where: str) -> list[Declared]:
+def qualifier_in(hints: Hints) -> Named | None:
+    return next((it for hint in hints for it in hint.metadata if isinstance(it, Named)), None)
+
+
+def place_of(function: Callable[..., Any], around: Place | None = None) -> Place:
+    """Where a function's annotations stand. `around` is the body of its class."""
+    plain = inspect.unwrap(function)
+    place = around or _around_bound_method(function) or Place({})
+    return replace(place, module=getattr(plain, "__globals__", {})).within(plain)
+
+
+def method_parameters(method: Callable[..., Any], place: Place, where: str) -> list[Declared]:
     """The parameters after `self`."""
-    namespace = _globals_of(method)
     parameters = list(_signature(method).parameters.values())
     if not parameters or parameters[0].kind is inspect.Parameter.KEYWORD_ONLY:
         raise refusal(where, "it takes no `self`", "DEP-11", "Make it an ordinary method")
-    return _declare(parameters[1:], where, lambda parameter: namespace, "DEP-11")
+    return _declare(parameters[1:], where, lambda _: place, "DEP-11")
 
 
-def declared_type(annotation: object, method: Callable[..., Any], where: str) -> Declared:
-    parameter = inspect.Parameter("it", inspect.Parameter.KEYWORD_ONLY, annotation=annotation)
-    (declared,) = _declare([parameter], where, lambda _: _globals_of(method), "DEP-11")
-    return dataclasses.replace(declared, where=where)
+def declared_type(annotation: object, place: Place, where: str) -> Declared:
+    hints = _read_or_refuse(annotation, place, where, "DEP-11")
+    return Declared("it", where, inspect.Parameter.KEYWORD_ONLY, hints, EMPTY)
 
 
 def function_parameters(function: Callable[..., Any]) -> list[Declared]:
-    parameters = list(_signature(function).parameters.values())
-    return _declare(parameters, function.__name__, lambda _: _globals_of(function), "DEP-09")
+    parameters, place = list(_signature(function).parameters.values()), place_of(function)
+    return _declare(parameters, function.__name__, lambda _: place, "DEP-09")
 
 
 def constructor_parameters(cls: type[Any]) -> list[Declared]:
-    def namespace(parameter: inspect.Parameter) -> dict[str, Any]:
-        # A dataclass's constructor holds fields that bases in other modules may have declared.
+    places = places_in(hint_of(cls))
+    owner = next(it for it in places if {"__init__", "__new__"} & vars(it).keys())
+    constructor = owner.__init__ if "__init__" in vars(owner) else owner.__new__  # type: ignore[misc]
+
+    def place(parameter: inspect.Parameter) -> Place:
+        # A generated constructor holds fields that bases in other modules may have declared.
         field = getattr(cls, "__dataclass_fields__", {}).get(parameter.name)
         if field is not None and field.type == parameter.annotation:
-            return namespace_of_field(cls, parameter.name)
-        return _globals_of(cls.__init__)
+            return places[owner_of_field(cls, parameter.name)]
+        if hasattr(cls, "__attrs_attrs__"):
+            for base in places:
+                if inspect.get_annotations(base).get(parameter.name) == parameter.annotation:
+                    return places[base]
+        return place_of(constructor, places[owner])
 
     try:
         parameters = list(_signature(cls).parameters.values())
     except ValueError:  # the constructor of a built-in base, such as dict
         return []
-    return _declare(parameters, f"{cls.__name__}.__init__", namespace, "DEP-09")
+    return _declare(parameters, f"{cls.__name__}.__init__", place, "DEP-09")
 
 
-def return_annotation(method: Callable[..., Any]) -> Any:
-    """`EMPTY` when there is none, or it names something undefined (left open)."""
-    try:
-        return evaluate(_signature(method).return_annotation, _globals_of(method))
-    except Exception:
-        return EMPTY
+def return_type(function: Callable[..., Any], place: Place) -> Hints | None:
+    """`None` when there is no annotation, or it names something undefined (left open)."""
+    annotation = _signature(function).return_annotation
+    hints = read(annotation, place)
+    return None if annotation is EMPTY or fault_in(hints) is not None else hints
 
 
-def namespace_of_field(cls: type, name: str) -> dict[str, Any]:
+def owner_of_field(cls: type, name: str) -> type:
+    """The class that declares a field of a dataclass."""
     field = cls.__dataclass_fields__[name]  # type: ignore[attr-defined]
-    owners = (
+    return next(
         c for c in cls.__mro__[::-1] if vars(c).get("__dataclass_fields__", {}).get(name) is field
     )
-    owner = next(owners)
-    return {owner.__name__: owner, **getattr(sys.modules.get(owner.__module__), "__dict__", {})}
 
 
-def evaluate(annotation: object, namespace: dict[str, Any]) -> Any:
-    if type(annotation) is type:  # the usual case, which needs no work
-        return annotation
-    holder = types.SimpleNamespace(__annotations__={"it": annotation})
-    # Separate locals keep `typing` from reusing what the same text meant in another module.
-    hint = typing.get_type_hints(holder, namespace, {}, include_extras=True)["it"]
-    return evaluate(hint.type, namespace) if isinstance(hint, dataclasses.InitVar) else hint
-
-
-def alternatives(annotation: Any) -> Iterator[Any]:
-    """The members of a union, or the type itself, without `Annotated` and other wrappings."""
-    annotation = dealiased(annotation)
-    if get_origin(annotation) is Annotated:
-        yield from alternatives(get_args(annotation)[0])
-    elif is_union(annotation):
-        for member in get_args(annotation):
-            yield from alternatives(member)
-    else:
-        yield annotation
-
-
-def is_union(annotation: object) -> bool:
-    return get_origin(annotation) in (typing.Union, types.UnionType)
-
-
-def dealiased(annotation: Any) -> Any:
-    """What a `type` statement, a `NewType` or a type variable stands for."""
-    if type(annotation).__name__ == "TypeAliasType":
-        return dealiased(annotation.__value__)
-    if isinstance(annotation, typing.NewType):
-        return dealiased(annotation.__supertype__)
-    if isinstance(annotation, typing.TypeVar):
-        return dealiased(annotation.__bound__ or object)
-    return object if annotation is Any else annotation
+def _around_bound_method(function: object) -> Place | None:
+    if not isinstance(function, MethodType):
+        return None
+    holder = function.__self__
+    places = places_in(hint_of(holder if isinstance(holder, type) else stated_type(holder)))
+    return next((place for cls, place in places.items() if function.__name__ in vars(cls)), None)
 
 
 def _declare(
     parameters: list[inspect.Parameter],
     method: str,
-    namespace: Callable[[inspect.Parameter], dict[str, Any]],
+    place: Callable[[inspect.Parameter], Place],
     rule: str,
 ) -> list[Declared]:
     declared = []
@@ -128,17 +117,21 @@ def _declare(
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
         where = f"{method}, parameter {parameter.name!r}"
-        if parameter.annotation is EMPTY and parameter.default is EMPTY:
+        hints: Hints = ()
+        if parameter.annotation is not EMPTY:
+            hints = _read_or_refuse(parameter.annotation, place(parameter), where, rule)
+        elif parameter.default is EMPTY:
             raise refusal(where, "it has no annotation", rule, "Annotate it, or give a default")
-        try:
-            annotation = evaluate(parameter.annotation, namespace(parameter))
-        except Exception as error:
-            remedy = "Define or import the name at the top level of the module, at run time"
-            raise refusal(where, f"its annotation fails: {error}", rule, remedy) from error
-        declared.append(
-            Declared(parameter.name, where, parameter.kind, annotation, parameter.default)
-        )
+        declared.append(Declared(parameter.name, where, parameter.kind, hints, parameter.default))
     return declared
+
+
+def _read_or_refuse(annotation: object, place: Place, where: str, rule: str) -> Hints:
+    hints = read(annotation, place)
+    if (fault := fault_in(hints)) is not None:
+        remedy = "Define or import the name at the top level of the module, at run time"
+        raise refusal(where, f"its annotation fails: {fault}", rule, remedy)
+    return hints
 
 
 def _signature(target: Callable[..., Any]) -> inspect.Signature:
@@ -147,7 +140,3 @@ def _signature(target: Callable[..., Any]) -> inspect.Signature:
 
         return inspect.signature(target, annotation_format=Format.FORWARDREF)
     return inspect.signature(target)
-
-
-def _globals_of(function: Callable[..., Any]) -> dict[str, Any]:
-    return getattr(inspect.unwrap(function), "__globals__", {})

@@ -1,8 +1,7 @@
 """Plans how each deployed class is created (SCO-06), or refuses it (DEP-08, DEP-09, DEP-13)."""
 
 import inspect
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from agentic_ref._api.decorators import is_provider, mark_named
@@ -12,72 +11,100 @@ from agentic_ref._planning.annotations import (
     Declared,
     constructor_parameters,
     function_parameters,
+    qualifier_in,
 )
-from agentic_ref._planning.matching import wanted_by
-from agentic_ref._planning.order import decorated_methods
+from agentic_ref._planning.candidates import Candidate, Candidates
+from agentic_ref._planning.generics import hint_of, stated_type
+from agentic_ref._planning.matching import Wanted, wanted_by
+from agentic_ref._planning.order import Members
 from agentic_ref._planning.plan import Bean, Default, Function, Ready, Supply, Unresolvable
-from agentic_ref._planning.providers import provider_of
-from agentic_ref._planning.supplies import Candidate, choose_supply
+from agentic_ref._planning.providers import is_generator, provided_by
+from agentic_ref._planning.supplies import Choice, choose_supply
+
+_Needs = list[tuple[Declared, Choice]]
 
 
 class BeanPlanner:
     def __init__(self, components: list[object]) -> None:
-        self.candidates = [
-            self._candidate(component)
+        self.candidates = Candidates(
+            _candidate(component)
             for component in components
             if not (isinstance(component, type) and mark_named("agent", component))
-        ]
-        self._planned: dict[Function, Bean] = {}
-        self._path: list[Function] = []
-
-    def _candidate(self, component: object) -> Candidate:
-        if isinstance(component, type):
-            plan = partial(self.bean_for, component)
-            return Candidate(component, lambda it: it.matches_instances_of(component), plan)
-        if is_provider(component):
-            provider, plan = provider_of(component), partial(self.bean_for, component)
-            cls, qualifier = provider.cls, provider.qualifier
-            return Candidate(cls, lambda it: it.matches_instances_of(cls), plan, qualifier)
-        return Candidate(
-            component.__class__,
-            lambda it: isinstance(component, it.classes),
-            partial(Ready, component),
         )
+        self._planned: dict[Function, Bean] = {}
 
-    def bean_for(self, maker: Function) -> Bean:
-        """For a class or a provider."""
-        if maker in self._path:
-            cycle = [it.__name__ for it in [*self._path[self._path.index(maker) :], maker]]
-            where = maker.__name__ + ".__init__" * isinstance(maker, type)
-            remedy = "Move one of these needs to a phase's parameter"
-            raise refusal(where, f"a cycle, {' -> '.join(cycle)}", "DEP-09", remedy)
-        if maker not in self._planned:
-            self._path.append(maker)
-            self._planned[maker] = self._plan(maker)
-            self._path.pop()
-        return self._planned[maker]
+    def supply_for(self, parameter: Declared, wanted: Wanted) -> Supply:
+        return self._supply(choose_supply(parameter, wanted, self.candidates))
 
-    def _plan(self, maker: Function) -> Bean:
-        is_shared = mark_named("application_scoped", maker) is not None
-        if is_shared and mark_named("workflow_scoped", maker):
+    def bean_for(self, wanted: Function) -> Bean:
+        """For a class or a provider. What it needs is planned first, to any depth."""
+        path = {} if wanted in self._planned else {wanted: self._needs(wanted)}
+        unvisited = [_makers_among(needs) for needs in path.values()]
+        while path:
+            maker = next(unvisited[-1], None)
+            if maker is None:
+                unvisited.pop()
+                maker, needs = path.popitem()
+                self._planned[maker] = self._plan(maker, needs)
+            elif maker in path:
+                raise _cycle([*path, maker])
+            elif maker not in self._planned:
+                path[maker] = self._needs(maker)
+                unvisited.append(_makers_among(path[maker]))
+        return self._planned[wanted]
+
+    def _supply(self, choice: Choice) -> Supply:
+        if not isinstance(choice, Candidate):
+            return choice
+        return choice.source if isinstance(choice.source, Ready) else self.bean_for(choice.source)
+
+    def _needs(self, maker: Function) -> _Needs:
+        if _is_shared(maker) and mark_named("workflow_scoped", maker):
             raise refusal(maker.__name__, "it has both scopes", "DEP-08", "Remove one")
+        if not isinstance(maker, type):
+            parameters = function_parameters(maker)
+        elif inspect.isabstract(maker):
+            raise refusal(maker.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
+        else:
+            parameters = constructor_parameters(maker) if _has_constructor(maker) else []
+        return [(it, self._choice_for(it, _is_shared(maker))) for it in parameters]
+
+    def _choice_for(self, parameter: Declared, is_shared: bool) -> Choice:
+        wanted = wanted_by(parameter)
+        choice = choose_supply(parameter, wanted, self.candidates)
+        if isinstance(choice, Unresolvable):
+            if self.candidates.best_for(wanted):
+                raise DeploymentException(choice.message)
+            remedy = "Deploy one as a bean, or make the parameter optional"
+            raise refusal(parameter.where, f"no {wanted} is deployed", "DEP-09", remedy)
+        if is_shared and (maker := _maker_of(choice)) is not None and not _is_shared(maker):
+            problem = f"an application-scoped class would keep one workflow's {wanted}"
+            remedy = "Ask for it in a phase, or make it @application_scoped"
+            raise refusal(parameter.where, problem, "DEP-13", remedy)
+        return choice
+
+    def _plan(self, maker: Function, needs: _Needs) -> Bean:
+        is_shared, (positional, keywords) = _is_shared(maker), self._arguments(needs)
+        toward_async = _toward_async([*positional, *keywords.values()])
         if not isinstance(maker, type):
             return Bean(
                 maker,
                 is_shared,
-                *self._arguments(function_parameters(maker), is_shared),
+                positional,
+                keywords,
+                toward_async,
                 runs_code=not inspect.isasyncgenfunction(maker),
-                is_generator=provider_of(maker).is_generator,
+                is_generator=is_generator(maker),
                 async_part=_first_async([maker]),
             )
-        if inspect.isabstract(maker):
-            raise refusal(maker.__name__, "it is abstract", "DEP-09", "Deploy a concrete subclass")
-        runs_code = any({"__init__", "__new__"} & vars(c).keys() for c in maker.__mro__[:-1])
-        first, last = _callbacks(maker, "post_construct"), _callbacks(maker, "pre_destroy")
+        runs_code, members = _has_constructor(maker), Members(maker)
+        first, last = _callbacks(members, "post_construct"), _callbacks(members, "pre_destroy")
         return Bean(
             maker,
             is_shared,
-            *self._arguments(constructor_parameters(maker) if runs_code else [], is_shared),
+            positional,
+            keywords,
+            toward_async,
             async_part=_first_async(first if is_shared else (*first, *last)),
             runs_code=runs_code,
             post_construct=first,
@@ -85,43 +112,70 @@ class BeanPlanner:
             is_bare=not (is_shared or runs_code or first or last),
         )
 
-    def _arguments(
-        self, parameters: list[Declared], is_shared: bool
-    ) -> tuple[tuple[Supply, ...], Mapping[str, Supply]]:
+    def _arguments(self, needs: _Needs) -> tuple[tuple[Supply, ...], Mapping[str, Supply]]:
         positional, keywords = [], {}
-        for parameter in parameters:
-            supply = self._supply_for(parameter, is_shared)
+        for parameter, choice in needs:
             if parameter.kind is inspect.Parameter.POSITIONAL_ONLY:
-                positional.append(supply)
+                positional.append(self._supply(choice))
             # A default is left to the constructor, where it may stand for a factory.
-            elif not isinstance(supply, Default) or parameter.default is EMPTY:
-                keywords[parameter.name] = supply
+            elif not isinstance(choice, Default) or parameter.default is EMPTY:
+                keywords[parameter.name] = self._supply(choice)
         return tuple(positional), MappingProxyType(keywords)
-
-    def _supply_for(self, parameter: Declared, is_shared: bool) -> Supply:
-        wanted = wanted_by(parameter)
-        supply = choose_supply(parameter, wanted, self.candidates)
-        if isinstance(supply, Unresolvable):
-            if any(bean.matches(wanted) for bean in self.candidates):
-                raise DeploymentException(supply.message)
-            remedy = "Deploy one as a bean, or make the parameter optional"
-            raise refusal(parameter.where, f"no {wanted} is deployed", "DEP-09", remedy)
-        if is_shared and isinstance(supply, Bean) and not supply.is_application_scoped:
-            problem = f"an application-scoped class would keep one workflow's {wanted}"
-            remedy = "Ask for it in a phase, or make it @application_scoped"
-            raise refusal(parameter.where, problem, "DEP-13", remedy)
-        return supply
 
 
 def async_beans_among(supplies: Iterable[Supply]) -> tuple[Bean, ...]:
     """With those that they need."""
     beans: dict[Bean, None] = {}
-    waiting = list(supplies)
+    waiting = list(_toward_async(supplies))
     while waiting:
-        if isinstance(bean := waiting.pop(), Bean) and bean not in beans:
+        if (bean := waiting.pop()) not in beans:
             beans[bean] = None
-            waiting += [*bean.positional, *bean.keywords.values()]
+            waiting += bean.toward_async
     return tuple(bean for bean in beans if bean.async_part)
+
+
+def _toward_async(supplies: Iterable[Supply]) -> tuple[Bean, ...]:
+    """A plain bean with one way on is passed over, so that no chain is walked for each user."""
+    beans: list[Bean] = []
+    for it in supplies:
+        if isinstance(it, Bean):
+            beans += [it] if it.async_part or len(it.toward_async) > 1 else it.toward_async
+    return tuple(dict.fromkeys(beans))
+
+
+def _candidate(component: object) -> Candidate:
+    if isinstance(component, type):
+        return Candidate(hint_of(component), component)
+    if is_provider(component):
+        provided = provided_by(component)
+        return Candidate(provided, component, qualifier_in((provided,)))
+    return Candidate(hint_of(stated_type(component)), Ready(component))
+
+
+def _maker_of(choice: Choice) -> Function | None:
+    if isinstance(choice, Candidate) and not isinstance(choice.source, Ready):
+        return choice.source
+    return None
+
+
+def _makers_among(needs: _Needs) -> Iterator[Function]:
+    return (maker for _, choice in needs if (maker := _maker_of(choice)) is not None)
+
+
+def _cycle(path: list[Function]) -> DeploymentException:
+    maker = path[-1]
+    names = " -> ".join(it.__name__ for it in path[path.index(maker) :])
+    where = maker.__name__ + ".__init__" * isinstance(maker, type)
+    remedy = "Move one of these needs to a phase's parameter"
+    return refusal(where, f"a cycle, {names}", "DEP-09", remedy)
+
+
+def _is_shared(maker: Function) -> bool:
+    return mark_named("application_scoped", maker) is not None
+
+
+def _has_constructor(cls: type) -> bool:
+    return any({"__init__", "__new__"} & vars(it).keys() for it in cls.__mro__[:-1])
 
 
 def _first_async(functions: Iterable[Function]) -> str | None:
@@ -132,8 +186,8 @@ def _first_async(functions: Iterable[Function]) -> str | None:
     return None
 
 
-def _callbacks(cls: type, decorator: str) -> tuple[Function, ...]:
-    methods = [method for method in decorated_methods(cls) if method.has(decorator)]
+def _callbacks(members: Members, decorator: str) -> tuple[Function, ...]:
+    methods = [method for method in members.methods if method.has(decorator)]
     for method in methods:
         for parameter in method.parameters:
             if parameter.default is EMPTY:

@@ -1,40 +1,46 @@
-"""What each constraint of `annotated_types` and pydantic's `Field` asks of a value."""
+"""What each constraint of `annotated_types` and pydantic's `Field` asks of a value.
+
+Neither library is imported here unless the program has imported it.
+"""
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from annotated_types import Ge, GroupedMetadata, Gt, Le, Lt, MaxLen, MinLen, MultipleOf, Predicate
-from pydantic.fields import FieldInfo
-
-
-class Violation(NamedTuple):
-    path: str
-    constraint: str
+from agentic_ref._planning.findings import Inspection, Path, Violation
 
 
-Inspection = Callable[[Any, str], Iterable[Violation]]
-"""Given a value and its path, finds what it breaks."""
+def is_field_info(value: object) -> bool:
+    return isinstance(value, _if_loaded("pydantic.fields", "FieldInfo"))
+
+
+def is_model(cls: type) -> bool:
+    return issubclass(cls, _if_loaded("pydantic.main", "BaseModel"))
+
+
+def _if_loaded(module: str, name: str) -> Any:
+    return getattr(sys.modules.get(module), name, ())
 
 
 def inspections_of(metadata: Iterable[Any]) -> Iterator[Inspection]:
     """One for each constraint. Other metadata is passed over."""
     for item in metadata:
-        if isinstance(item, FieldInfo):
+        if is_field_info(item):
             yield from inspections_of(item.metadata)
-        elif isinstance(item, GroupedMetadata):
+        elif isinstance(item, _if_loaded("annotated_types", "GroupedMetadata")):
             yield from inspections_of(item)
         elif (pattern := getattr(item, "pattern", None)) is not None:
             yield partial(_inspect, re.compile(pattern).search, f"the pattern {pattern!r}")
-        elif (holds := _condition(item)) is not None:
+        elif "annotated_types" in sys.modules and (holds := _condition(item)) is not None:
             yield partial(_inspect, holds, repr(item))
 
 
 def _inspect(
-    holds: Callable[[Any], object], wording: str, value: object, path: str
+    holds: Callable[[Any], object], wording: str, value: object, path: Path
 ) -> list[Violation]:
     try:
         # `None` is the absence of a value, as in `Annotated[int | None, Gt(0)]`.
@@ -44,6 +50,8 @@ def _inspect(
 
 
 def _condition(constraint: object) -> Callable[[Any], object] | None:
+    from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen, MultipleOf, Predicate
+
     match constraint:
         case Gt():
             return lambda value: value > constraint.gt

@@ -3,15 +3,28 @@
 import functools
 import inspect
 from dataclasses import dataclass
+from types import FunctionType, MethodType
 from typing import Any, get_args
 
 from agentic_ref._api.decorators import Mark, mark_named, marks_of
 from agentic_ref._api.errors import refusal
-from agentic_ref._planning.annotations import Declared, declared_type, method_parameters
+from agentic_ref._planning.annotations import (
+    Declared,
+    declared_type,
+    method_parameters,
+    place_of,
+    return_type,
+)
+from agentic_ref._planning.generics import hint_of, places_in
+from agentic_ref._planning.hiding import DESCRIPTORS, hidden_in
+from agentic_ref._planning.hints import Hints
 from agentic_ref._planning.plan import Function, PhaseKind
+from agentic_ref._planning.reading import Place
 
 PHASE_DECORATORS = get_args(PhaseKind)
 _STEP_DECORATORS = ("decision", "action")
+_RECEIVING = {*PHASE_DECORATORS, "observes"}
+_CALLED = {*_RECEIVING, "post_construct", "pre_destroy"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +34,7 @@ class Method:
     name: str
     where: str
     member: Function
+    place: Place
 
     def has(self, decorator: str) -> bool:
         return mark_named(decorator, self.member) is not None
@@ -35,25 +49,30 @@ class Method:
 
     @functools.cached_property
     def parameters(self) -> list[Declared]:
-        return method_parameters(self.member, self.where)
+        return method_parameters(self.member, self.place, self.where)
+
+    @functools.cached_property
+    def returns(self) -> Hints | None:
+        return return_type(self.member, self.place)
 
     @functools.cached_property
     def conditions(self) -> list[Declared]:
         """The type in `when=`, if any, read like a parameter's."""
         when = self.phase_marks[0].when
-        return [] if when is None else [declared_type(when, self.member, f"{self.where}, when=")]
+        return [] if when is None else [declared_type(when, self.place, f"{self.where}, when=")]
 
     def positional_function(self) -> Function:
         """The method as a function of the instance and each parameter, all by position."""
         member: Any = self.member
         names = [p.name for p in self.parameters if p.kind is inspect.Parameter.KEYWORD_ONLY]
-        if inspect.isfunction(member) and not names:
+        if type(member) is FunctionType and not names:
             return member
         count = len(self.parameters) - len(names)
+        bind = getattr(type(member), "__get__", lambda it, instance, _: MethodType(it, instance))
 
         def call(instance: object, *arguments: object) -> object:
             keywords = dict(zip(names, arguments[count:], strict=True))
-            return member.__get__(instance, type(instance))(*arguments[:count], **keywords)
+            return bind(member, instance, type(instance))(*arguments[:count], **keywords)
 
         async def acall(instance: object, *arguments: object) -> object:
             return await call(instance, *arguments)  # type: ignore[misc]
@@ -61,19 +80,61 @@ class Method:
         return functools.wraps(member)(acall if inspect.iscoroutinefunction(member) else call)
 
 
-def decorated_methods(cls: type) -> list[Method]:
-    """In order of declaration, those of bases first (FLOW-03, FLOW-07, FLOW-11)."""
-    methods: dict[str, Method] = {}
-    for owner in reversed(cls.__mro__[:-1]):
-        for name, member in vars(owner).items():
-            where = f"{cls.__name__}.{name}"
-            if isinstance(member, staticmethod | classmethod) and marks_of(member.__func__):
-                raise refusal(where, "it takes no `self`", "DEP-11", "Make it an ordinary method")
-            if marks_of(member) and not isinstance(member, type):
-                methods[name] = Method(name, where, member)  # an override keeps its base's place
+class Members:
+    """The decorated methods of a class, and those that it loses."""
+
+    def __init__(self, cls: type) -> None:
+        self._cls, self._places = cls, places_in(hint_of(cls))
+        self._methods: dict[str, Method] = {}
+        self._dropped: dict[str, str] = {}
+        for owner in reversed(cls.__mro__[:-1]):
+            for name, member in vars(owner).items():
+                self._add(owner, name, member)
+        self.methods = list(self._methods.values())
+        """In order of declaration, those of bases first (FLOW-03, FLOW-07, FLOW-11)."""
+        self.dropped = tuple(self._dropped.values())
+
+    def _add(self, owner: type, name: str, member: Any) -> None:
+        where, overridden = f"{self._cls.__name__}.{name}", self._methods.get(name)
+        if isinstance(member, staticmethod | classmethod) and (
+            marks_of(member) or marks_of(member.__func__)
+        ):
+            raise refusal(where, "it takes no `self`", "DEP-11", "Make it an ordinary method")
+        if callable(member) and not isinstance(member, type | MethodType) and marks_of(member):
+            place = place_of(member, self._places.get(owner))
+            self._methods[name] = Method(name, where, member, place)  # in its base's place, if any
+        else:
+            self._methods.pop(name, None)  # FLOW-08
+        if name in self._methods and _has_any(member, _RECEIVING):
+            self._dropped.pop(name, None)
+        elif self._hides_one(name, member) or (
+            overridden and _has_any(overridden.member, _RECEIVING)
+        ):
+            self._dropped[name] = f"{owner.__name__}.{name}"
+
+    def _hides_one(self, name: str, member: object) -> bool:
+        """Refuses a wrapper that was surely meant to be the method that it hides."""
+        if name in self._methods:
+            return False
+        for hidden in hidden_in(member):
+            is_a_member = any(vars(it).get(hidden.__name__) is hidden for it in self._cls.__mro__)
+            if is_a_member or not _has_any(hidden, _CALLED):
+                continue
+            if isinstance(member, DESCRIPTORS):
+                wrapper, remedy = type(member).__name__, "Make it an ordinary method"
+            elif hidden.__name__ == name:
+                wrapper, remedy = "wrapper", "Build the wrapper with functools.wraps"
             else:
-                methods.pop(name, None)  # FLOW-08
-    return list(methods.values())
+                return True
+            problem = (
+                f"a {wrapper} hides its @{marks_of(hidden)[0].decorator}, so it would never run"
+            )
+            raise refusal(f"{self._cls.__name__}.{name}", problem, "FLOW-10", remedy)
+        return False
+
+
+def _has_any(member: object, decorators: set[str]) -> bool:
+    return any(mark.decorator in decorators for mark in marks_of(member))
 
 
 def in_running_order(cls: type, methods: list[Method]) -> list[Method]:

@@ -39,8 +39,10 @@ class Bean:
 
     make: Function
     is_application_scoped: bool
-    positional: tuple["Supply", ...]
-    keywords: Mapping[str, "Supply"]
+    positional: tuple["Supply", ...] = field(repr=False)
+    keywords: Mapping[str, "Supply"] = field(repr=False)
+    toward_async: tuple["Bean", ...] = field(default=(), repr=False)
+    """The beans through which it needs one with an `async_part`."""
     runs_code: bool = True
     """False for a class with no constructor, which is not worth a thread."""
     post_construct: tuple[Function, ...] = ()
@@ -77,6 +79,13 @@ class Phase:
     when: Wanted | None
     readers: Callable[[type], tuple[Wanted, ...]]
     """What the agent's parameters want that this phase's result of some class may satisfy."""
+    parameter_names: tuple[str, ...]
+    may_produce: Callable[[Wanted], bool | None]
+    """Whether its declared result can put a match into the state; `None` if that is unknown."""
+
+
+HandlerTests = Mapping[type, tuple[tuple[type, Phase], ...]]
+"""For an exception class, its handlers, each after the `isinstance` test of its type arguments."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -90,8 +99,14 @@ class Agent:
     """The trigger, the steps in their order, and the outcome."""
     has_conditions: bool = field(repr=False)
     handlers: Mapping[type, Phase] = field(repr=False)
+    """Every handler, under each `isinstance` test of its first parameter."""
+    handler_tests: HandlerTests = field(repr=False)
     async_phase: str | None = field(repr=False)
     async_beans: tuple[Bean, ...] = field(repr=False)
+    dropped_phases: tuple[str, ...] = field(repr=False)
+    """`Class.method` for each override or wrapper that drops a phase or an observer."""
+    event_may_match: Callable[[Wanted], bool] = field(repr=False)
+    """Whether an event that starts this agent could match."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

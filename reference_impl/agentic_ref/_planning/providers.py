@@ -1,54 +1,39 @@
-"""Beans that a function or a generator provides, and names that tell beans of one class apart."""
+"""Beans that a function or a generator provides."""
 
 import inspect
 from collections import abc
-from dataclasses import dataclass
-from types import NoneType
-from typing import Annotated, Any, get_args, get_origin
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 
 from agentic_ref._api.errors import refusal
-from agentic_ref._api.markers import Named
-from agentic_ref._planning.annotations import (
-    EMPTY,
-    alternatives,
-    dealiased,
-    is_union,
-    return_annotation,
-)
+from agentic_ref._planning.annotations import place_of, return_type
+from agentic_ref._planning.hints import NONE, Form, Hint, Hints
 from agentic_ref._planning.plan import Function
+from agentic_ref._planning.reading import with_metadata
 
 _YIELDING = (
-    *(abc.Iterator, abc.Iterable, abc.Generator),
-    *(abc.AsyncIterator, abc.AsyncIterable, abc.AsyncGenerator),
+    *(abc.Iterator, abc.Iterable, abc.Generator, AbstractContextManager),
+    *(abc.AsyncIterator, abc.AsyncIterable, abc.AsyncGenerator, AbstractAsyncContextManager),
 )
 
 
-def qualifier_in(annotation: Any) -> Named | None:
-    annotation = dealiased(annotation)
-    is_annotated = get_origin(annotation) is Annotated
-    for part in get_args(annotation) if is_annotated or is_union(annotation) else ():
-        if found := part if isinstance(part, Named) else qualifier_in(part):
-            return found
-    return None
+def is_generator(provider: Function) -> bool:
+    plain = inspect.unwrap(provider)
+    return inspect.isgeneratorfunction(plain) or inspect.isasyncgenfunction(plain)
 
 
-@dataclass(frozen=True)
-class Provider:
-    cls: type
-    qualifier: Named | None
-    is_generator: bool
-
-
-def provider_of(function: Function) -> Provider:
-    declared = return_annotation(function)
-    plain = inspect.unwrap(function)
-    is_generator = inspect.isgeneratorfunction(plain) or inspect.isasyncgenfunction(plain)
-    if is_generator:
-        yields = get_args(declared) if get_origin(declared) in _YIELDING else ()
-        declared = yields[0] if yields else EMPTY
-    classes = [get_origin(it) or it for it in alternatives(declared)]
-    if len(classes) > 1 or classes[0] in (EMPTY, NoneType) or not isinstance(classes[0], type):
+def provided_by(provider: Function) -> Hint:
+    declared = return_type(provider, place_of(provider)) or ()
+    if is_generator(provider):
+        declared = _yielded(declared)
+    if len(declared) != 1 or declared == NONE or declared[0].form is Form.NO_CLASS:
         problem = "its return annotation does not name the one class that it provides"
         remedy = "Write `-> Ledger`, or `-> Iterator[Ledger]` on a generator"
-        raise refusal(function.__name__, problem, "DEP-09", remedy)
-    return Provider(classes[0], qualifier_in(declared), is_generator)
+        raise refusal(provider.__name__, problem, "DEP-09", remedy)
+    return declared[0]
+
+
+def _yielded(declared: Hints) -> Hints:
+    match declared:
+        case [Hint(cls, [item, *_], metadata=metadata)] if cls in _YIELDING:
+            return with_metadata(item, metadata)
+    return ()
