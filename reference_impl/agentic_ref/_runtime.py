@@ -1,15 +1,18 @@
 """`deploy`, and the runtime that it returns."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Self
 
+from agentic_ref._api.errors import DeploymentWarning
 from agentic_ref._api.records import WorkflowRecord
 from agentic_ref._extras.arguments import check_arguments, check_pools
 from agentic_ref._extras.attaching import Extras
 from agentic_ref._extras.background import Background
 from agentic_ref._extras.closing import Closer
 from agentic_ref._extras.limits import Budgeting, Limits, Pool
+from agentic_ref._extras.mistakes import likely_mistakes
 from agentic_ref._extras.watching import Listener, Watcher
 from agentic_ref._llm.facade import LargeLanguageModel, Model
 from agentic_ref._planning.deployment import plan_receivers
@@ -43,8 +46,11 @@ def deploy(
         tracing,
     )
     extras = Extras(limits.depth, tuple(filter(None, watchers)), record_prompts, record_values)
-    receivers = plan_receivers(components)
+    doubts: list[str] = []
+    receivers = plan_receivers(components, on_doubt=doubts.append)
     check_pools(pools, receivers)
+    for text in (*doubts, *likely_mistakes(receivers)):
+        warnings.warn(text, DeploymentWarning, stacklevel=2)
     return Runtime(receivers, LargeLanguageModel(model), extras, limits, pools or {})
 
 

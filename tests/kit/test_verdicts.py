@@ -80,8 +80,8 @@ def test_an_engine_that_picks_handlers_as_declared_fails_on_that(
     small_kit(r"EXC-\d+/(?!varied|generated)")
     altered_engine(
         "handlers",
-        "for cls in type(error).__mro__ if cls in table",
-        "for cls in table if isinstance(error, cls)",
+        "for cls in type(error).__mro__ for",
+        "for cls in table for",
     )
     result = kit("--impl=mypkg", "--tck-profile=core")
     assert result.ret == 1

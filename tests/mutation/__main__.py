@@ -14,9 +14,9 @@ from pathlib import Path
 from agentic_tck._catalogue import SUITES
 from agentic_tck._checking.registry import checks_of
 from mutation.judging import BROKEN, KILLED, SURVIVED, TIMED_OUT, Verdict, judge
-from mutation.mutants import RULE_KEEPING_MODULES, mutants_of
+from mutation.mutants import RULE_KEEPING_PACKAGES, mutants_of
 from mutation.processes import in_children
-from mutation.reach import Reach
+from mutation.reach import Reach, dotted, module_at
 from mutation.survivors import PATH, load_entries
 
 ENGINE = Path(__file__).parents[2] / "reference_impl" / "agentic_ref"
@@ -26,7 +26,9 @@ CHECKS_FOR_A_KNOWN_SURVIVOR = 60
 
 def main():
     parser = argparse.ArgumentParser(prog="mutation", description=__doc__)
-    parser.add_argument("modules", nargs="*", default=RULE_KEEPING_MODULES, help="such as _scopes")
+    paths = (path for name in RULE_KEEPING_PACKAGES for path in ENGINE.glob(f"{name}/[!_]*.py"))
+    everything = sorted(module_at(path, ENGINE) for path in paths)
+    parser.add_argument("modules", nargs="*", default=everything, help="such as _running/scopes")
     parser.add_argument("--full", action="store_true", help="run every check on known survivors")
     options = parser.parse_args()
     if unknown := [name for name in options.modules if not (ENGINE / f"{name}.py").is_file()]:
@@ -76,7 +78,8 @@ def preload_dependencies(folder):
     """Leave a child nothing to import but the copy of the engine, from its bytecode."""
     sys.dont_write_bytecode = False
     sys.path.insert(0, str(folder.parent))
-    importlib.import_module(folder.name)
+    for path in folder.glob("_*/[!_]*.py"):  # some are loaded only on first use
+        importlib.import_module(dotted(module_at(path, folder)))
     for name in [name for name in sys.modules if name.partition(".")[0] == folder.name]:
         del sys.modules[name]
 

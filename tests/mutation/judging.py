@@ -12,6 +12,7 @@ from cosmic_ray.exceptions import CosmicRayTestingException
 
 from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import Settings, current_scene
+from mutation.reach import dotted
 
 KILLED = "killed by a check"
 BROKEN = "killed on import"
@@ -44,7 +45,7 @@ def judge(mutant, checks, folder, timeout):
 
 class _MutantImporter(SourceFileLoader):
     def __init__(self, mutant, folder):
-        super().__init__(f"agentic_ref.{mutant.module}", str(folder / f"{mutant.module}.py"))
+        super().__init__(dotted(mutant.module), str(folder / f"{mutant.module}.py"))
         self._source = mutant.source
 
     def find_spec(self, name, path, target=None):

@@ -9,32 +9,7 @@ from dataclasses import dataclass
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.operators.provider import OperatorProvider
 
-RULE_KEEPING_MODULES = (
-    "_annotations",
-    "_beans",
-    "_calling",
-    "_constraints",
-    "_conversation",
-    "_decisions",
-    "_decorators",
-    "_delivery",
-    "_deployment",
-    "_errors",
-    "_events",
-    "_facade",
-    "_handlers",
-    "_json_in_text",
-    "_lifecycle",
-    "_matching",
-    "_placeholders",
-    "_plan",
-    "_replies",
-    "_resolution",
-    "_runtime",
-    "_scopes",
-    "_validation",
-    "_workflow",
-)
+RULE_KEEPING_PACKAGES = ("_api", "_llm", "_planning", "_running")
 
 _PROVIDER = OperatorProvider()
 # Swaps that nearly always end in a TypeError, and those that must be told a variable's name.

@@ -1,11 +1,9 @@
 """Which engine lines each check runs, and from that, which checks to try on a mutant."""
 
 import importlib
-import sys
 import threading
 from collections import Counter, defaultdict
 from functools import cache, partial
-from pathlib import Path
 
 from agentic_tck._checking.runner import run_check
 from agentic_tck._checking.scene import Settings
@@ -40,8 +38,9 @@ class Reach:
 
 def _trace(checks, folder):
     engine = importlib.import_module("agentic_ref")
-    modules = {str(path): path.stem for path in Path(folder).glob("*.py")}
-    members = [it for stem in modules.values() for it in _members_of(f"agentic_ref.{stem}")]
+    modules = {str(path): module_at(path, folder) for path in folder.glob("_*/[!_]*.py")}
+    loaded = [importlib.import_module(dotted(module)) for module in modules.values()]
+    members = [member for module in loaded for member in vars(module).values()]
     caches = [member for member in members if hasattr(member, "cache_clear")]
     lines, reached = defaultdict(set), {}
 
@@ -60,5 +59,9 @@ def _trace(checks, folder):
     return reached
 
 
-def _members_of(name):
-    return vars(sys.modules[name]).values() if name in sys.modules else ()
+def module_at(path, folder):
+    return path.relative_to(folder).with_suffix("").as_posix()
+
+
+def dotted(module):
+    return f"agentic_ref.{module.replace('/', '.')}"

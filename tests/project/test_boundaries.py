@@ -8,6 +8,7 @@ import pytest
     [
         ("tck", {"agentic_ref"}),
         ("fixtures", {"agentic_ref"}),
+        ("flow", {"agentic_ref", "agentic_tck"}),
         ("reference_impl", {"agentic_tck", "agentic_fixtures", "pytest", "_pytest", "hypothesis"}),
     ],
 )

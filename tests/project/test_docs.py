@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from agentic_tck._catalogue import RULES
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -56,3 +58,14 @@ def test_links_lead_to_files(page):
     prose = re.sub(r"^```.*?^```$", "", page.read_text("utf-8"), flags=re.M | re.S)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_architecture_page_leads_to_the_line_of_every_rule():
+    page, marked = next(ROOT.glob("docs/**/architecture.md")).read_text("utf-8"), set()
+    for prefix, cell in re.findall(r"^\| ([A-Z]+) \| (`.*`) \|$", page, re.M):
+        for name in re.findall(r"`(.*?)`", cell):
+            source = (ROOT / "reference_impl/agentic_ref" / name).read_text("utf-8")
+            marks = re.findall(rf"\b{prefix}-\d\d\b", source)
+            assert marks, (prefix, name)
+            marked.update(marks)
+    assert sorted(RULES.keys() - marked) == []

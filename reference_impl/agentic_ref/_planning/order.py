@@ -104,9 +104,9 @@ class Members:
             place = place_of(member, self._places.get(owner))
             self._methods[name] = Method(name, where, member, place)  # in its base's place, if any
         else:
-            self._methods.pop(name, None)  # FLOW-08
-        if name in self._methods and _has_any(member, _RECEIVING):
-            self._dropped.pop(name, None)
+            self._methods.pop(name, None)  # FLOW-08, FLOW-09
+        if member is None or (name in self._methods and _has_any(member, _RECEIVING)):
+            self._dropped.pop(name, None)  # `None` drops it on purpose
         elif self._hides_one(name, member) or (
             overridden and _has_any(overridden.member, _RECEIVING)
         ):

@@ -10,7 +10,7 @@ from typing import Any
 from agentic_ref._api.events import Events
 from agentic_ref._coroutines import run_now, unset
 from agentic_ref._llm.facade import LargeLanguageModel
-from agentic_ref._planning.matching import by_class
+from agentic_ref._planning.matching import ClassIndex, by_class
 from agentic_ref._planning.plan import Agent, Observer, Receiver
 from agentic_ref._running.affinity import Affinity, what_lies_ahead
 from agentic_ref._running.attempts import under_construction
@@ -29,7 +29,8 @@ class Delivery:
     def __init__(
         self, receivers: Iterable[Receiver], llm: LargeLanguageModel, hooks: Hooks
     ) -> None:
-        self._candidates = by_class(receivers, lambda receiver, cls: receiver.event.may_match(cls))
+        index = ClassIndex(receivers, lambda receiver: receiver.event)
+        self._candidates = by_class(index, lambda receiver, cls: receiver.event.may_match(cls))
         self.contexts = Contexts(hooks)
         self.scope = ApplicationScope(self.contexts, llm, partial(_Sender, self))
         self.gate = Gate()

@@ -46,7 +46,7 @@ class Workflow:
 
     async def _recover(self, phase: Phase, arguments: Sequence[object], error: Any) -> None:
         """Each failure is dispatched afresh (EXC-09), the engine's own too (EXC-10, VAL-04)."""
-        handler = handler_for(error, self._agent.handlers)
+        handler = handler_for(error, self._agent.handler_tests)
         with self._watch.phase_fails(phase, arguments, error, handler):
             if handler is None:
                 raise carried(error)  # EXC-07

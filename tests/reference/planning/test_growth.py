@@ -137,6 +137,7 @@ def many_linked_items(count):
         many_beans,
         many_interfaces,
         many_arguments,
+        many_agents,
         many_agents_over_one_chain,
         many_steps,
         many_linked_items,

@@ -185,7 +185,7 @@ def arrives(module, place, expression):
 @pytest.mark.parametrize("postponed", [False, True], ids=["evaluated", "postponed"])
 @pytest.mark.parametrize("spelling", SPELLINGS, ids=lambda it: f"{it.hint}-{it.match}")
 def test_a_spelling_is_read_or_refused_in_every_place(spelling, postponed, names, module_of):
-    for place in PLACES.keys() - HANDLER:
+    for place in PLACES:
         check(spelling, place, postponed, names, module_of)
 
 

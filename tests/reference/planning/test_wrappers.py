@@ -15,6 +15,7 @@ from opentelemetry.sdk.trace import TracerProvider
 
 from agentic_ref import (
     DeploymentException,
+    DeploymentWarning,
     action,
     agent,
     application_scoped,
@@ -217,7 +218,8 @@ def test_what_drops_a_phase_of_a_base_is_on_the_plan():
         @action
         def restored(self): ...
 
-    (plan,) = deploy(Sample).agents
+    with pytest.warns(DeploymentWarning):
+        (plan,) = deploy(Sample).agents
     assert plan.dropped_phases == ("Middle.overridden", "Sample.hidden")
     assert [it.name for it in plan.phases] == ["start", "restored"]
 

@@ -27,7 +27,12 @@ describe = repr
 Scope = str
 InstanceOf: Any = dataclasses.make_dataclass("InstanceOf", ["cls"])
 Call: Any = dataclasses.make_dataclass("Call", ["name", "arguments"])
-Interceptor: Any = dataclasses.make_dataclass("Interceptor", ["is_above", "is_async"])
+
+
+@dataclasses.dataclass
+class Interceptor:
+    is_above: bool = False
+    is_async: bool = False
 
 
 class CheckFailed(AssertionError): ...
