@@ -13,8 +13,8 @@ from benchmarks.queries import Instant
 from benchmarks.timing import Row, median_seconds, shown
 
 NOISE = 1.05
-LINEAR = 15
-"""Ten times, with room for the garbage collector and for tables that double."""
+LINEAR = 13
+"""Ten times, with room for tables that double and for the processor's caches."""
 
 
 def with_tokens(count):
@@ -101,7 +101,10 @@ def rows():
         ("validated nodes in a chain", with_nodes, 1000, LINEAR, f"{LINEAR}×"),
     ):
         runs = {"few": make(small), "many": make(10 * small)}
+        if most == LINEAR:
+            gc.disable()  # as `timeit` does: only the large runs would meet a full collection
         few, many = median_seconds(runs, rounds=11 if most == LINEAR else 31).values()
+        gc.enable()
         figures = f"**{many / few:.2f}× the time**: {shown(few)}, then {shown(many)}"
         growth = many / few
         if most == LINEAR:

@@ -171,3 +171,19 @@ def test_a_program_that_only_passes_the_option_on_leaves_the_report(published):
     command = [sys.executable, "-c", "pass", "--impl=mypkg", "--tck-report=out"]
     subprocess.run(command, check=True, timeout=60, env=os.environ)
     assert published().verifies
+
+
+def test_looking_for_a_debugger_does_not_deadlock_with_the_garbage_collector():
+    """Python before 3.11.9 holds a lock while it lists the frames, which a finalizer may need."""
+    script = """
+import gc, threading
+from agentic_tck._checking.waiting import is_debugger_open
+for threshold in range(1, 200):
+    gc.set_threshold(threshold)
+    for _ in range(20):
+        garbage = [threading.local()]
+        garbage.append(garbage)
+        del garbage
+        assert not is_debugger_open()
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=20).returncode == 0

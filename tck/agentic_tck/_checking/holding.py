@@ -15,6 +15,7 @@ from typing import Any
 
 from agentic_tck._checking.frames import PROGRAM_PREFIX
 from agentic_tck._checking.scene import CheckFailed, current_scene
+from agentic_tck._checking.waiting import top_frames
 
 
 def expect_collected(alive: Mapping[str, object]) -> None:
@@ -68,7 +69,7 @@ def _roots() -> Iterator[tuple[str, dict[str, Any]]]:
         if name.partition(".")[0] == package:
             yield f"the globals of {name}", vars(module).copy()
     threads = {it.ident: it.name for it in threading.enumerate()}
-    for ident, top in sys._current_frames().items():
+    for ident, top in top_frames().items():
         for frame, _ in traceback.walk_stack(top):
             name = str(frame.f_globals.get("__name__"))
             is_own = ident == threading.get_ident()

@@ -1,19 +1,33 @@
 """Waits with a limit that stands still while a debugger is open."""
 
 import asyncio
+import gc
 import sys
 import traceback
 from collections.abc import Callable, Collection, Iterator
+from types import FrameType
 from typing import Any
 
 MOMENT = 0.25
 """The seconds between two looks for a debugger."""
 
 
+def top_frames() -> dict[int, FrameType]:
+    """By thread. Python before 3.11.9 deadlocks if it collects garbage while it lists them."""
+    must_pause = sys.version_info < (3, 11, 9) and gc.isenabled()
+    if must_pause:
+        gc.disable()
+    try:
+        return sys._current_frames()
+    finally:
+        if must_pause:
+            gc.enable()
+
+
 def is_debugger_open() -> bool:
     if "pydevd" in sys.modules:  # that of an IDE, which does not show when it has stopped
         return True
-    frames = (it for top in sys._current_frames().values() for it, _ in traceback.walk_stack(top))
+    frames = (it for top in top_frames().values() for it, _ in traceback.walk_stack(top))
     return any(it.f_globals.get("__name__") in ("bdb", "pdb") for it in frames)
 
 

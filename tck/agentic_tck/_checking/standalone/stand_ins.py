@@ -4,6 +4,7 @@ This module is read as text. Programs get it without annotations, and only what 
 """
 
 import asyncio
+import collections
 import concurrent.futures
 import contextlib
 import dataclasses
@@ -29,10 +30,7 @@ InstanceOf: Any = dataclasses.make_dataclass("InstanceOf", ["cls"])
 Call: Any = dataclasses.make_dataclass("Call", ["name", "arguments"])
 
 
-@dataclasses.dataclass
-class Interceptor:
-    is_above: bool = False
-    is_async: bool = False
+Interceptor: Any = collections.namedtuple("Interceptor", "is_above is_async", defaults=[False] * 2)
 
 
 class CheckFailed(AssertionError): ...
