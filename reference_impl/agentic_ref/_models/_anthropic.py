@@ -8,7 +8,8 @@ from agentic_ref._api.reply import Reply
 from agentic_ref._models._keys import Key
 from agentic_ref._models._provider import ProviderModel
 from agentic_ref._models._schemas import Enforceable
-from agentic_ref._models._wire import Json, Messages, dig, paid_for, unfinished, without_empty_turns
+from agentic_ref._models._verdict import Answer, judged
+from agentic_ref._models._wire import Json, Messages, dig, without_empty_turns
 
 _CACHED_INPUT = ("cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -67,13 +68,14 @@ class AnthropicModel(ProviderModel):
         input_tokens = dig(document, int, "usage", "input_tokens")
         if input_tokens is not None:  # as OpenAI counts them: with those from the cache
             input_tokens += sum(dig(document, int, "usage", name) or 0 for name in _CACHED_INPUT)
-        reply = Reply(
-            text,
-            input_tokens=input_tokens,
-            output_tokens=dig(document, int, "usage", "output_tokens"),
-            model=dig(document, str, "model"),
+        return judged(
+            Answer(
+                text=text,
+                reason=reason,
+                explanation=dig(document, str, "stop_details", "explanation"),
+                input_tokens=input_tokens,
+                output_tokens=dig(document, int, "usage", "output_tokens"),
+                model=dig(document, str, "model"),
+            ),
+            normal_ends=("end_turn", "stop_sequence"),
         )
-        if reason not in ("end_turn", "stop_sequence"):
-            explanation = dig(document, str, "stop_details", "explanation")
-            raise paid_for(reply, unfinished(reason, text, explanation))
-        return reply

@@ -16,21 +16,12 @@ from agentic_ref._api.errors import LLMException
 from agentic_ref._api.reply import Reply, retold
 from agentic_ref._models._http import Endpoint, Response
 from agentic_ref._models._keys import Key
-from agentic_ref._models._wire import Json, dig, is_temporary, shortened
+from agentic_ref._models._verdict import reported
+from agentic_ref._models._wire import Json, dig, shortened
 
 MAX_WAIT_SECONDS = 60
 
 _BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=8) + tenacity.wait_random(0, 0.25)
-_NEVER_RETRIED = (400, 401, 403, 404)  # OAI-07
-_TEMPORARY_ERRORS = {"api_error", "overloaded_error", "rate_limit_error", "server_error"}
-_OUT_OF_CREDIT = {
-    "credit_balance_exhausted",
-    "enforced_spend_limit_reached",
-    "insufficient_quota",
-    "organization_spend_limit_exceeded",
-    "organization_usage_limit_exceeded",
-    "project_spend_limit_exceeded",
-}
 
 
 class _Attempt(NamedTuple):
@@ -96,31 +87,15 @@ def _document(response: Response) -> Json:
     except (ValueError, RecursionError):
         document = None
     if not 200 <= response.status < 300 or (document and document.get("error")):
-        words = (
-            dig(document, str, "error", "message")
-            or dig(document, str, "error")
-            or response.body.decode(errors="replace")
+        advice, body = (
+            response.headers.get("x-should-retry"),
+            response.body.decode(errors="replace"),
         )
-        problem = f"the provider reported an error (HTTP {response.status}): {words}"
-        raise LLMException(problem, kind="status", retryable=_can_pass(response, document))
+        raise reported(response.status, document and document.get("error"), body, advice)
     if document is None:
         words = response.body.decode(errors="replace")
         raise LLMException(f"the response is not a JSON object: {words}")
     return document
-
-
-def _can_pass(response: Response, document: Json | None) -> bool:
-    paths = (("type",), ("code",), ("details", "error_code"))
-    labels = {dig(document, str, "error", *path) for path in paths}
-    is_out_of_credit = labels & _OUT_OF_CREDIT and response.status < 500  # OAI-06
-    if is_out_of_credit or response.status in _NEVER_RETRIED:
-        return False
-    if (advice := response.headers.get("x-should-retry")) in ("true", "false"):
-        return bool(advice == "true")
-    if response.status == 200:  # a gateway passes on what went wrong behind it
-        status = dig(document, int, "error", "code")
-        return is_temporary(status) if status else bool(labels & _TEMPORARY_ERRORS)
-    return is_temporary(response.status)
 
 
 def _asked_wait(headers: Mapping[str, str]) -> float | None:

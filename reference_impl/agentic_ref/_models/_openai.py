@@ -8,15 +8,8 @@ from agentic_ref._api.reply import Reply
 from agentic_ref._models._keys import Key
 from agentic_ref._models._provider import ProviderModel
 from agentic_ref._models._schemas import Enforceable
-from agentic_ref._models._wire import (
-    Json,
-    Messages,
-    dig,
-    is_unfinished,
-    paid_for,
-    refused,
-    unfinished,
-)
+from agentic_ref._models._verdict import Answer, judged
+from agentic_ref._models._wire import Json, Messages, dig
 
 
 def openai_model(
@@ -71,16 +64,13 @@ class OpenAIModel(ProviderModel):
         choice = dig(document, dict, "choices", 0)
         if choice is None:
             raise LLMException("the response has no choices")  # OAI-03
-        text, reason = dig(choice, str, "message", "content"), dig(choice, str, "finish_reason")
-        reply = Reply(
-            text or "",
-            input_tokens=dig(document, int, "usage", "prompt_tokens"),
-            output_tokens=dig(document, int, "usage", "completion_tokens"),
-            model=dig(document, str, "model"),
+        return judged(
+            Answer(
+                text=dig(choice, str, "message", "content"),
+                reason=dig(choice, str, "finish_reason"),
+                refusal=dig(choice, str, "message", "refusal"),
+                input_tokens=dig(document, int, "usage", "prompt_tokens"),
+                output_tokens=dig(document, int, "usage", "completion_tokens"),
+                model=dig(document, str, "model"),
+            )
         )
-        if refusal := dig(choice, str, "message", "refusal"):
-            raise paid_for(reply, refused(refusal))
-        # Compatible servers have their own words for a normal end, so only known faults count.
-        if text is None or is_unfinished(reason):
-            raise paid_for(reply, unfinished(reason, text))  # OAI-03, OAI-04
-        return reply
