@@ -28,13 +28,17 @@ from agentic_ref._api.markers import Named, Valid
 from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord, record_of
 from agentic_ref._api.reply import Reply
 from agentic_ref._api.result import Result
+from agentic_ref._api.window import Window
 from agentic_ref._extras.background import QueueFull
 from agentic_ref._extras.closing import CloseTimeout
 from agentic_ref._extras.limits import LimitExceeded, Limits, Pool
-from agentic_ref._llm.facade import LargeLanguageModel, Model
+from agentic_ref._llm.facade import LargeLanguageModel
+from agentic_ref._llm.protocols import AsyncModel, Model, StreamingModel
 from agentic_ref._models import (
+    ProviderModel,
     ScriptedModel,
     anthropic_model,
+    fallback_model,
     langchain_model,
     model_from_env,
     openai_model,
@@ -44,6 +48,7 @@ from agentic_ref._runtime import Runtime, deploy
 __tck_capabilities__ = ("async", "openai")
 
 __all__ = [
+    "AsyncModel",
     "CloseTimeout",
     "ConstraintViolationException",
     "DeploymentException",
@@ -58,13 +63,16 @@ __all__ = [
     "Named",
     "PhaseRecord",
     "Pool",
+    "ProviderModel",
     "QueueFull",
     "Reply",
     "ResolutionException",
     "Result",
     "Runtime",
     "ScriptedModel",
+    "StreamingModel",
     "Valid",
+    "Window",
     "WorkflowRecord",
     "action",
     "agent",
@@ -72,6 +80,7 @@ __all__ = [
     "application_scoped",
     "decision",
     "deploy",
+    "fallback_model",
     "handle_exception",
     "langchain_model",
     "model_from_env",

@@ -7,14 +7,17 @@ from typing import Self
 
 from agentic_ref._api.errors import DeploymentWarning
 from agentic_ref._api.records import WorkflowRecord
+from agentic_ref._api.window import Window
 from agentic_ref._extras.arguments import check_arguments, check_pools
 from agentic_ref._extras.attaching import Extras
 from agentic_ref._extras.background import Background
+from agentic_ref._extras.budgets import Budgeting
 from agentic_ref._extras.closing import Closer
-from agentic_ref._extras.limits import Budgeting, Limits, Pool
+from agentic_ref._extras.limits import Limits, Pool
 from agentic_ref._extras.mistakes import likely_mistakes
 from agentic_ref._extras.watching import Listener, Watcher
-from agentic_ref._llm.facade import LargeLanguageModel, Model
+from agentic_ref._llm.facade import LargeLanguageModel
+from agentic_ref._llm.protocols import Model
 from agentic_ref._planning.deployment import plan_receivers
 from agentic_ref._planning.plan import Agent, Receiver
 from agentic_ref._running.delivery import Delivery
@@ -26,24 +29,30 @@ _DEFAULT_LIMITS = Limits()
 def deploy(
     *components: object,
     model: Model | None = None,
+    system: str | None = None,
+    history: Window | bool = True,
     limits: Limits = _DEFAULT_LIMITS,
     pools: Mapping[type, Pool] | None = None,
     on_record: Callable[[WorkflowRecord], object] | None = None,
     tracing: Watcher | None = None,
+    metrics: Watcher | None = None,
     record_prompts: bool = False,
     record_values: bool = False,
 ) -> "Runtime":
     """Check agents, beans, providers and modules, and plan their workflows.
 
+    `system` is the system prompt of every query, and `history` how much of a workflow's it sends.
     `pools` sets the workers and the queue of single agents.
     `on_record` gets the record of every workflow as it ends, nested and failed ones too.
-    `tracing` takes an `agentic_ref.otel.Tracing`.
+    `tracing` and `metrics` take a `Tracing` and a `Metrics` of `agentic_ref.otel`.
     """
-    check_arguments(components, model, limits, on_record, tracing)
+    check_arguments(components, model, limits, on_record, tracing=tracing, metrics=metrics)
+    llm = LargeLanguageModel(model, system=system, history=history)
     watchers = (
         Listener(on_record) if on_record is not None else None,
         Budgeting(limits) if limits.has_budget else None,
         tracing,
+        metrics,
     )
     extras = Extras(limits.depth, tuple(filter(None, watchers)), record_prompts, record_values)
     doubts: list[str] = []
@@ -51,7 +60,7 @@ def deploy(
     check_pools(pools, receivers)
     for text in (*doubts, *likely_mistakes(receivers)):
         warnings.warn(text, DeploymentWarning, stacklevel=2)
-    return Runtime(receivers, LargeLanguageModel(model), extras, limits, pools or {})
+    return Runtime(receivers, llm, extras, limits, pools or {})
 
 
 class Runtime:

@@ -19,16 +19,15 @@ from agentic_tck._report.files import read_report
 STORED = Path(__file__).with_name("format-1")
 NAMES = {
     "agentic_ref": """
-        CloseTimeout ConstraintViolationException DeploymentException DeploymentWarning Events
-        LLMException LargeLanguageModel
-        LimitExceeded Limits Model ModelCall Named PhaseRecord Pool QueueFull Reply
-        ResolutionException
-        Result Runtime ScriptedModel Valid WorkflowRecord action agent anthropic_model
-        application_scoped decision deploy handle_exception langchain_model model_from_env observes
-        on_exception openai_model outcome post_construct pre_destroy priority provides record_of
-        trigger workflow_scoped
+        AsyncModel CloseTimeout ConstraintViolationException DeploymentException DeploymentWarning
+        Events LLMException LargeLanguageModel LimitExceeded Limits Model ModelCall Named
+        PhaseRecord Pool ProviderModel QueueFull Reply ResolutionException Result Runtime
+        ScriptedModel StreamingModel Valid Window WorkflowRecord action agent anthropic_model
+        application_scoped decision deploy fallback_model handle_exception langchain_model
+        model_from_env observes on_exception openai_model outcome post_construct pre_destroy
+        priority provides record_of trigger workflow_scoped
     """,
-    "agentic_ref.otel": "Tracing",
+    "agentic_ref.otel": "Metrics Tracing",
     "agentic_tck.binding": "AsyncBinding CoreBinding FacadeBinding FullBinding OpenAIBinding",
     "agentic_tck.strategies": "PromptCase ReplyCase parameters prompts replies texts",
 }

@@ -13,6 +13,12 @@ class LLMException(Exception):  # API-03, with the three other exceptions
     `status` is its HTTP status. Where the model reported its tokens, `raw` is a `Reply` with them.
     """
 
+    # For a subclass that has a constructor of its own, as a dataclass does.
+    kind: FailureKind = "model"
+    retryable: bool = False
+    raw: str | None = None
+    status: int | None = None
+
     def __init__(
         self,
         *args: object,

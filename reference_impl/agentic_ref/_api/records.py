@@ -49,6 +49,14 @@ class ModelCall:
     messages: list[dict[str, str]] | None = None
     """Kept, like `reply`, only under `record_prompts=True`."""
     reply: str | None = None
+    response_model: str | None = None
+    finish_reason: str | None = None
+    """In the provider's words, or `abandoned` for a stream that was left early."""
+    is_typed: bool = False
+    is_stream: bool = False
+    first_piece_seconds: float | None = None
+    address: tuple[str, int] | None = None
+    """The server's host and port."""
 
 
 class WorkflowRecord:

@@ -1,6 +1,6 @@
 """A model's text, with what it cost."""
 
-from typing import Self
+from typing import Self, overload
 
 
 class Reply(str):
@@ -29,6 +29,10 @@ class Reply(str):
         return reply
 
 
+@overload
+def retold(reply: Reply, text: str) -> Reply: ...
+@overload
+def retold(reply: str | None, text: str) -> str: ...
 def retold(reply: str | None, text: str) -> str:
     """Another text, with all else that is known of the reply."""
     if not isinstance(reply, Reply):

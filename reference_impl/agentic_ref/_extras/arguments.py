@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Mapping, Sequence
 
 from agentic_ref._api.decorators import mark_named
+from agentic_ref._api.window import Window
 from agentic_ref._extras.limits import Limits, Pool
 from agentic_ref._extras.watching import Watcher
 from agentic_ref._planning.plan import Receiver
@@ -14,7 +15,7 @@ def check_arguments(
     model: object,
     limits: object,
     on_record: object,
-    tracing: object,
+    **watchers: object,
 ) -> None:
     if not (model is None or hasattr(model, "complete") or hasattr(model, "acomplete")):
         remedy = "such as openai_model(model=...)"  # the value is not shown, since it may be a key
@@ -23,12 +24,17 @@ def check_arguments(
         raise TypeError(f"limits takes a Limits(...), not a {_kind(limits)}")
     if not (on_record is None or callable(on_record)) or inspect.iscoroutinefunction(on_record):
         raise TypeError(f"on_record takes a plain function, not {on_record!r}")
-    if not isinstance(tracing, Watcher | None):
-        raise TypeError(f"tracing takes an agentic_ref.otel.Tracing, not {tracing!r}")
+    for keyword, it in watchers.items():
+        if it is not None and not (isinstance(it, Watcher) and it.keyword == keyword):
+            raise TypeError(f"{keyword} takes an agentic_ref.otel.{keyword.title()}, not {it!r}")
     for it in components:
-        if isinstance(it, Limits | Watcher) and it is not limits and it is not tracing:
-            keyword = "limits" if isinstance(it, Limits) else "tracing"
+        if isinstance(it, Limits | Watcher) and not any(
+            it is given for given in (limits, *watchers.values())
+        ):
+            keyword = "limits" if isinstance(it, Limits) else it.keyword
             raise TypeError(f"a {_kind(it)} among the components does nothing; pass {keyword}=")
+        if isinstance(it, Window):
+            raise TypeError("a Window among the components does nothing; pass history=")
         if isinstance(it, Pool):
             raise TypeError("a Pool among the components does nothing; pass pools={Agent: pool}")
         if isinstance(it, list | tuple) and any(map(_is_agent, it)):

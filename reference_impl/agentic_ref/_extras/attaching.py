@@ -1,14 +1,13 @@
 """Attaches records, routing, limits and watchers to the hooks."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from agentic_ref._extras.limits import LimitExceeded
 from agentic_ref._extras.recording import CallRecorder, Recorder
-from agentic_ref._extras.watching import Run, Watcher, all_of
-from agentic_ref._llm.conversation import Message, Request
+from agentic_ref._extras.watching import Run, WatchedCall, Watcher
+from agentic_ref._llm.conversation import Call, Request
 from agentic_ref._planning.plan import Agent, Observer
 from agentic_ref._running.hooks import Hooks
 
@@ -31,17 +30,10 @@ class Extras(Hooks):
         if depth > self.deepest:
             raise LimitExceeded("depth", self.deepest, observer.name)
 
-    def request(self, watch: Any, model: object, messages: list[Message]) -> Request:
-        recorder = CallRecorder(model, messages, self.records_prompts)
+    def call(self, watch: Any, request: Request) -> Call:
         if self.watchers:
-            return self._watched(watch, recorder)
+            return WatchedCall(request, self.records_prompts, watch, self.watchers)
+        recorder = CallRecorder(request, self.records_prompts)
         if watch:
             watch.record.model_calls.append(recorder.call)
         return recorder
-
-    @contextmanager
-    def _watched(self, run: Run | None, recorder: CallRecorder) -> Iterator[Callable[[str], None]]:
-        with all_of(it.model_call(run, recorder.call) for it in self.watchers), recorder as note:
-            if run:
-                run.record.model_calls.append(recorder.call)
-            yield note

@@ -1,15 +1,15 @@
 """Fills the records of workflows and of model calls."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
 from agentic_ref._api.errors import LLMException
 from agentic_ref._api.records import ModelCall, WorkflowRecord, attach
 from agentic_ref._api.reply import Reply
 from agentic_ref._extras.routing import routed
-from agentic_ref._llm.conversation import Message
+from agentic_ref._llm.conversation import Call, Request
 from agentic_ref._planning.plan import Agent, Phase
 from agentic_ref._running.hooks import Watch
 from agentic_ref._running.state import State
@@ -54,30 +54,43 @@ class Recorder(Watch):
         return record
 
 
-class CallRecorder:
-    """Entered around one request."""
-
-    def __init__(self, model: object, messages: list[Message], keeps_text: bool) -> None:
+class CallRecorder(Call):
+    def __init__(self, request: Request, keeps_text: bool) -> None:
+        model, messages = request.model, request.messages
         self._keeps_text = keeps_text
-        self.call = ModelCall(_text(model, "provider"), _text(model, "name"))
-        self.call.characters = sum(len(message["content"]) for message in messages)
+        self._asked = sum([len(message["content"]) for message in messages])
+        self.call = call = ModelCall(_text(model, "provider"), _text(model, "name"))
+        call.characters, call.is_typed, call.is_stream = self._asked, *request[2:]
+        if isinstance(address := getattr(model, "address", None), tuple) and len(address) == 2:
+            call.address = address
         if keeps_text:
-            self.call.messages = [*map(dict, messages)]
+            call.messages = [*map(dict, messages)]
 
-    def __enter__(self) -> Callable[[str], None]:
+    def __enter__(self) -> Self:
         self._began = perf_counter()
-        return self._note
+        return self
 
-    def _note(self, reply: str) -> None:
-        call = self.call
+    def first_piece(self) -> None:
+        self.call.first_piece_seconds = perf_counter() - self._began
+
+    def answered(self, reply: str) -> None:
         self._count(reply)
-        call.model = call.model or _text(reply, "model")
-        call.reply = str.__str__(reply) if self._keeps_text else None
+        self.call.reply = str.__str__(reply) if self._keeps_text else None
 
     def _count(self, reply: str) -> None:
-        self.call.input_tokens = getattr(reply, "input_tokens", None)
-        self.call.output_tokens = getattr(reply, "output_tokens", None)
-        self.call.characters += len(reply)
+        call = self.call
+        call.characters = self._asked + len(reply)
+        if type(reply) is str:
+            return
+        call.input_tokens = getattr(reply, "input_tokens", None)
+        call.output_tokens = getattr(reply, "output_tokens", None)
+        call.response_model, call.finish_reason = (
+            _text(reply, "model"),
+            _text(reply, "finish_reason"),
+        )
+        if provider := _text(reply, "provider"):  # it was passed on to another model
+            call.provider, call.model = provider, None
+        call.model = call.model or call.response_model
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.call.seconds, self.call.error = perf_counter() - self._began, error

@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import partial, reduce
+from typing import Any, Self
 
 from agentic_ref._api.records import ModelCall, PhaseRecord, WorkflowRecord
-from agentic_ref._extras.recording import Recorder
+from agentic_ref._extras.recording import CallRecorder, Recorder
+from agentic_ref._llm.conversation import Request
+from agentic_ref._llm.deadlines import Deadline, earlier
 from agentic_ref._planning.plan import Agent, Phase
 
 Around = Generator[None, BaseException | None, None]
@@ -21,6 +23,9 @@ _log = logging.getLogger("agentic_ref")
 
 
 class Watcher:
+    keyword = "tracing"
+    """Under which `deploy` takes it."""
+
     def workflow(self, run: "Run", agent: Agent) -> Around:
         yield
 
@@ -29,6 +34,10 @@ class Watcher:
 
     def model_call(self, run: "Run | None", call: ModelCall) -> Around:
         yield
+
+    def deadline(self, run: "Run") -> Deadline | None:
+        """By which a request of this workflow must end."""
+        return None
 
 
 class Run(Recorder):
@@ -76,6 +85,26 @@ class Run(Recorder):
         while self._open:
             self._open.pop().__exit__(None if error is None else type(error), error, None)
         return record
+
+
+class WatchedCall(CallRecorder):
+    def __init__(
+        self, request: Request, keeps_text: bool, run: Run | None, watchers: Sequence[Watcher]
+    ) -> None:
+        super().__init__(request, keeps_text)
+        self._run, self._watchers = run, watchers
+
+    def __enter__(self) -> Self:
+        run = self._run
+        self._open = all_of(it.model_call(run, self.call) for it in self._watchers)
+        if run:
+            run.record.model_calls.append(self.call)
+            self.deadline = reduce(earlier, (it.deadline(run) for it in self._watchers))
+        return super().__enter__()
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        super().__exit__(_, error, __)
+        self._open.__exit__(None if error is None else type(error), error, None)
 
 
 @dataclass(frozen=True)

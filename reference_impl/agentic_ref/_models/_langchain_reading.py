@@ -61,13 +61,13 @@ def _failure_for(error: Exception) -> LLMException:
         except LLMException as failure:
             return failure
     status, body = getattr(error, "status_code", None), getattr(error, "body", None)
-    if type(error) is ValueError and error.args and dig(error.args[0], str, "message"):
+    if type(error) is ValueError and dig(error.args, str, 0, "message") is not None:
         body = error.args[0]  # an error object under status 200
     if isinstance(status, int) or isinstance(body, dict):  # from a vendor's SDK
-        details = dig(body, dict, "error") or dig(body, dict) or {}
+        details: dict[str, Any] = dig(body, dict, "error") or dig(body, dict) or {}
         labels = {name: getattr(error, name, None) for name in ("type", "code")}
         return reported(status if isinstance(status, int) else 200, labels | details, repr(error))
-    kind = next(filter(None, map(_KINDS.get, names)), "model")
+    kind: FailureKind = next((_KINDS[it] for it in names if it in _KINDS), "model")
     is_retryable = getattr(error, "is_retryable", kind == "transport")
     return LLMException(f"the model failed: {error!r}", kind=kind, retryable=is_retryable)
 

@@ -1,16 +1,19 @@
 """A model for tests."""
 
+import re
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from copy import deepcopy
 from typing import TypeGuard
 
 from agentic_ref._api.errors import LLMException
-from agentic_ref._api.reply import Reply
+from agentic_ref._api.reply import Reply, retold
 from agentic_ref._models._wire import Json, Messages
 
 Line = str | BaseException | type[BaseException] | Callable[[Messages], str]
+
+_WORD = re.compile(r"\S+\s*|\s+")
 
 
 class ScriptedModel:
@@ -66,6 +69,20 @@ class ScriptedModel:
 
     async def acomplete(self, messages: Messages, *, schema: Json | None = None) -> Reply:
         return self.complete(messages, schema=schema)
+
+    def stream(self, messages: Messages) -> Iterator[str]:
+        """Word by word. The `raw` of a scripted `LLMException` comes before it is raised."""
+        try:
+            reply = self.complete(messages)
+        except LLMException as error:
+            yield from _WORD.findall(error.raw or "")
+            raise
+        yield from _WORD.findall(reply)
+        yield retold(reply, "")
+
+    async def astream(self, messages: Messages) -> AsyncIterator[str]:
+        for piece in self.stream(messages):
+            yield piece
 
 
 def _is_error(line: object) -> TypeGuard[BaseException | type[BaseException]]:

@@ -3,7 +3,7 @@
 from asyncio import CancelledError
 from contextvars import ContextVar
 
-from agentic_ref._llm.conversation import Conversation, Message, Request
+from agentic_ref._llm.conversation import Call, Conversation, Request
 from agentic_ref._running.calling import Caller
 from agentic_ref._running.hooks import Hooks, Watch
 
@@ -16,18 +16,23 @@ class WorkflowContext(Conversation):
     def __init__(
         self, hooks: Hooks, watch: Watch | None = None, callers: tuple[Caller, ...] = ()
     ) -> None:
-        super().__init__(is_open=watch is not None)
+        Conversation.__init__(self)
+        self.is_open = watch is not None
         self._hooks, self.watch = hooks, watch
         self.callers = callers
         """Its own, and those of the workflows that it is nested in."""
 
-    def request(self, model: object, messages: list[Message]) -> Request:
-        if any(caller.is_cancelled for caller in self.callers):
-            raise CancelledError  # plain code can't be stopped, but it starts no new request
-        return self._hooks.request(self.watch, model, messages)
+    def require_wanted(self) -> None:
+        for caller in self.callers:
+            if caller.is_cancelled:
+                raise CancelledError  # plain code can't be stopped, but its requests can
+
+    def call(self, request: Request) -> Call:
+        self.require_wanted()
+        return self._hooks.call(self.watch, request)
 
     def end(self) -> None:
-        super().end()
+        Conversation.end(self)
         self.watch, self.callers = None, ()  # SCO-10
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from agentic_ref._llm.conversation import Message, Request
+from agentic_ref._llm.conversation import Call, Request
 from agentic_ref._planning.plan import Agent, Observer, Phase
 from agentic_ref._running.state import State
 
@@ -40,6 +40,6 @@ class Hooks:
 
     def observer_begins(self, observer: Observer, depth: int) -> None: ...
 
-    def request(self, watch: Any, model: object, messages: list[Message]) -> Request:
+    def call(self, watch: Any, request: Request) -> Call:
         """`watch` is `None` outside a workflow."""
-        return nullcontext(lambda reply: None)
+        return Call()

@@ -4,10 +4,11 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from agentic_ref._api.errors import ResolutionException
 from agentic_ref._api.events import Events
-from agentic_ref._llm.facade import LargeLanguageModel, bound
+from agentic_ref._llm.facade import LargeLanguageModel, beside, bound
 from agentic_ref._planning.plan import Bean, Builtin, Default, Ready, Supply, Unresolvable
 from agentic_ref._running.attempts import Attempts
 from agentic_ref._running.calling import Caller
@@ -31,7 +32,10 @@ class Scope(ABC):
     def _home_of(self, bean: Bean) -> "Scope": ...
 
     @abstractmethod
-    def _builtin(self, builtin: Builtin) -> object: ...
+    def _builtin(self, builtin: Builtin) -> Any: ...
+
+    def _second_facade(self, bean: Bean, made: LargeLanguageModel) -> LargeLanguageModel:
+        return beside(self._builtin(Builtin.FACADE), made)
 
     def holds(self, bean: Bean) -> bool:
         return bean in self._home_of(bean).instances
@@ -40,7 +44,9 @@ class Scope(ABC):
         """A bean must have been created."""
         match supply:
             case Bean():
-                return self._home_of(supply).instances[supply]
+                made: Any = self._home_of(supply).instances[supply]
+                is_facade = issubclass(type(made), LargeLanguageModel)
+                return self._second_facade(supply, made) if is_facade else made
             case Builtin():
                 return self._builtin(supply)
             case Ready(value) | Default(value):
@@ -148,7 +154,7 @@ class WorkflowScope(Scope):
     ) -> None:
         self.instances, self.lives = {}, []
         self._application, self._context, self._caller = application, context, caller
-        self._builtins: dict[Builtin, object] = {}
+        self._builtins: dict[Builtin | Bean, Any] = {}
 
     def _home_of(self, bean: Bean) -> Scope:
         return self._application if bean.is_application_scoped else self
@@ -157,6 +163,12 @@ class WorkflowScope(Scope):
         if builtin not in self._builtins:
             self._builtins[builtin] = self._application.builtin_for(builtin, self._context)
         return self._builtins[builtin]
+
+    def _second_facade(self, bean: Bean, made: LargeLanguageModel) -> LargeLanguageModel:
+        if bean not in self._builtins:  # SCO-03
+            self._builtins[bean] = super()._second_facade(bean, made)
+        facade: LargeLanguageModel = self._builtins[bean]
+        return facade
 
     def _failure_to_show(
         self, failure: BaseException | None, teardown_error: BaseException | None

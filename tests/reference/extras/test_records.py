@@ -161,6 +161,7 @@ def test_workflows_phases_and_queries_are_nested_spans(fire, traced):
         "outcome finish": "invoke_agent outer",
     }
     assert dict(spans["chat"].attributes) == {
+        "gen_ai.output.type": "text",
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": "custom",
         "gen_ai.response.model": "tiny",
