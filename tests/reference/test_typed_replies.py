@@ -150,7 +150,7 @@ def test_asking_again_sends_the_reason_and_leaves_one_exchange():
     assert got == [Crate(6)]
     assert model.requests[1][1] == '{"count": "several"}'
     assert "count: Input should be a valid integer" in model.requests[1][2]
-    assert model.requests[2] == ["Count", '{"count": 6}', "Thanks"]
+    assert model.requests[2] == [model.requests[0][0], '{"count": 6}', "Thanks"]
 
 
 @pytest.mark.parametrize("reask", [0, 2])

@@ -2,6 +2,7 @@
 
 An object or array may stand anywhere in prose. A number, string or boolean counts only when it
 is the whole answer or a whole code block, since "that is not true" is no answer of `true`.
+Nor does an array count where it could as well be a footnote, a checkbox or a link.
 """
 
 import json
@@ -9,6 +10,8 @@ import math
 import re
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
+
+from agentic_ref._llm.markdown_marks import Standing, standing
 
 MAX_NESTING = 100
 
@@ -37,13 +40,14 @@ class JsonValue(NamedTuple):
 
 def find_json(reply: str) -> JsonValue:
     """Raise `ValueError` unless there is exactly one, complete and well-formed."""
-    found: list[str] = []
+    found: list[tuple[str, Standing]] = []
     position = _take_scalar(reply, 0, found)
     while landmark := _LANDMARK.search(reply, position):
         position = landmark.end()
         if landmark.lastgroup == "bracket":
             position = _end_of_brackets(reply, landmark.start())
-            found.append(reply[landmark.start() : position])
+            start = landmark.start()
+            found.append((reply[start:position], standing(reply, start, position)))
             continue
         if landmark.lastgroup == "reasoning":
             if not (end := _REASONING_END.search(reply, position)):
@@ -55,13 +59,13 @@ def find_json(reply: str) -> JsonValue:
     return _the_only_json(found)
 
 
-def _take_scalar(reply: str, position: int, found: list[str]) -> int:
+def _take_scalar(reply: str, position: int, found: list[tuple[str, Standing]]) -> int:
     scalar = _SCALAR.match(reply, position)
     assert scalar is not None
     if scalar["cut"]:
         raise ValueError(_CUT_OFF)
     if scalar["alone"] is not None:
-        found.append(scalar["value"])
+        found.append((scalar["value"], "answer"))
     return scalar.end()
 
 
@@ -78,9 +82,15 @@ def _end_of_brackets(reply: str, start: int) -> int:
     raise ValueError(_CUT_OFF)
 
 
-def _the_only_json(candidates: list[str]) -> JsonValue:
+def _the_only_json(candidates: list[tuple[str, Standing]]) -> JsonValue:
     only = None
-    for text in candidates:
+    has_object = len(candidates) > 1 and any(
+        stands == "answer" and _STARTS_LIKE_JSON.match(text) and text[0] == "{"
+        for text, stands in candidates
+    )
+    for text, stands in candidates:
+        if stands == "mark" or (stands == "answer or mark" and has_object):
+            continue
         try:
             parsed = JsonValue(text, _DECODER.decode(text))
         except json.JSONDecodeError as error:
@@ -91,11 +101,13 @@ def _the_only_json(candidates: list[str]) -> JsonValue:
             raise ValueError("it holds more than one JSON value")
         only = parsed
     if only is None:
-        raise ValueError("it holds no JSON value")
+        marked = any(stands == "mark" for _, stands in candidates)
+        hint = ", only what could be a footnote, a checkbox or a link" if marked else ""
+        raise ValueError(f"it holds no JSON value{hint}")
     return only
 
 
-def _number(literal: str) -> Decimal:
+def number_in_range(literal: str) -> Decimal:
     number = Decimal(literal)
     # Past a float's range it would become infinity, or take hours to become an int.
     if number and not 0 < abs(float(literal)) < math.inf:
@@ -115,5 +127,5 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(
-    parse_float=_number, parse_constant=_constant, object_pairs_hook=_object
+    parse_float=number_in_range, parse_constant=_constant, object_pairs_hook=_object
 )
