@@ -1,100 +1,115 @@
-"""One POST over pooled connections, bounded in time and size. It runs on the HTTP thread."""
+"""One POST over a pooled connection, bounded in time. It runs on the HTTP thread."""
 
 import asyncio
 import logging
+import re
 import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
-from functools import cache
-from typing import NamedTuple
 
 import httpx
 
 from agentic_ref._api.errors import LLMException
 from agentic_ref._models import _loop
 from agentic_ref._models._keys import Key
-
-MAX_BODY_BYTES = 32 * 2**20
+from agentic_ref._models._pool import Pool
 
 _HEADERS = {
     "Accept": "application/json",
-    "Accept-Encoding": "identity",  # a compressed body could unpack to far past the limit
+    "Accept-Encoding": "identity",  # compression holds back the pieces of a stream
     "Content-Type": "application/json",
 }
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_STREAM_HEADERS = {"Accept": "text/event-stream, application/json"}
 
 _key_in_use: ContextVar[Key | None] = ContextVar("key", default=None)
 
 
-class Response(NamedTuple):
-    status: int
-    headers: httpx.Headers
-    body: bytes
-
-
 class Endpoint:
     def __init__(
-        self, base_url: str, path: str, headers: dict[str, str], key: Key, timeout: float
+        self,
+        base_url: str,
+        path: str,
+        headers: dict[str, str],
+        key: Key,
+        key_header: str,
+        timeout: float,
     ) -> None:
+        if not isinstance(key_header, str) or not re.fullmatch(r"[A-Za-z0-9_-]+", key_header):
+            raise ValueError("api_key_header must be the name of a header, such as api-key")
         self._url = _joined(base_url, path)
-        self._headers, self._key, self._timeout = _HEADERS | headers, key, timeout
+        self.address = self._url.host, self._url.port or (80, 443)[self._url.scheme == "https"]
+        self._headers, self._timeout = _HEADERS | headers, timeout
+        self._key, self._key_header = key, key_header
         # By loop, so that a forked process leaves its parent's connections alone.
-        self._clients: dict[asyncio.AbstractEventLoop, httpx.AsyncClient] = {}
+        self._pools: dict[asyncio.AbstractEventLoop, Pool] = {}
         self._is_closed = False
 
     def __str__(self) -> str:
         return str(self._url.copy_with(query=None))
 
-    async def post(self, body: bytes) -> Response:
+    @asynccontextmanager
+    async def post(self, body: bytes, *, is_stream: bool) -> AsyncIterator[httpx.Response]:
+        """The timeout is for each silence of a stream, and otherwise for the whole block."""
         if self._is_closed:
             raise LLMException("the model is closed", kind="transport")
         _key_in_use.set(self._key)
-        client = self._client()
+        is_retryable = True
         try:
             async with (
-                asyncio.timeout(self._timeout),
-                client.stream("POST", self._url, content=body) as response,
+                asyncio.timeout(None if is_stream else self._timeout),
+                self._pool().client() as client,
+                client.stream(
+                    "POST",
+                    self._url,
+                    content=body,
+                    headers=_STREAM_HEADERS if is_stream else None,
+                    timeout=self._timeout if is_stream else None,
+                    extensions={"trace": _stop_if_cancelled},
+                ) as response,
             ):
-                return Response(response.status_code, response.headers, await _read(response))
-        except TimeoutError:
-            problem = f"no whole answer from {self} within {self._timeout:g} s"
+                yield response
+            return
+        except (TimeoutError, httpx.TimeoutException):
+            missing = "nothing" if is_stream else "no whole answer"
+            problem = f"{missing} from {self} within {self._timeout:g} s"
         except (httpx.HTTPError, OSError) as error:
             problem = f"the request to {self} failed: {error!r}"
-        raise LLMException(problem, kind="transport", retryable=True)
+            is_retryable = not _is_distrust(error)
+        raise LLMException(problem, kind="transport", retryable=is_retryable)
 
     async def close(self) -> None:
         self._is_closed = True
-        if client := self._clients.pop(asyncio.get_running_loop(), None):
-            await client.aclose()
+        if pool := self._pools.pop(asyncio.get_running_loop(), None):
+            await pool.close()
 
     def close_soon(self) -> None:
         """For the garbage collector, which may run on any thread and must not wait."""
-        if (loop := _loop.current()) and loop in self._clients:
+        if (loop := _loop.current()) and loop in self._pools:
             asyncio.run_coroutine_threadsafe(self.close(), loop)
 
-    def _client(self) -> httpx.AsyncClient:
+    def _pool(self) -> Pool:
         loop = asyncio.get_running_loop()
-        if loop not in self._clients:
-            self._clients[loop] = httpx.AsyncClient(
-                headers=self._headers | self._key.headers(),
-                verify=_tls(self._url.scheme),
-                timeout=None,
-                limits=httpx.Limits(max_connections=None, max_keepalive_connections=100),
-                trust_env=self._url.host not in _THIS_MACHINE,  # no proxy can reach those
-            )
-        return self._clients[loop]
+        if loop not in self._pools:
+            secret = self._key.headers()
+            if secret and self._key_header.lower() != "authorization":
+                secret = {self._key_header: secret["Authorization"].removeprefix("Bearer ")}
+            self._pools[loop] = Pool(self._url, self._headers | secret)
+        return self._pools[loop]
 
 
-async def _read(response: httpx.Response) -> bytes:
-    body = bytearray()
-    if int(response.headers.get("Content-Length", 0)) <= MAX_BODY_BYTES:
-        async for chunk in response.aiter_raw():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                break
-        else:
-            return bytes(body)
-    problem = f"the response is past the limit of {MAX_BODY_BYTES:,} bytes"
-    raise LLMException(problem, kind="transport", status=response.status_code)
+async def _stop_if_cancelled(step: str, details: object) -> None:
+    """anyio swallows a cancellation that comes just as it has connected."""
+    if step.endswith("connect_tcp.complete"):
+        task = asyncio.current_task()
+        if task and task.cancelling():
+            raise asyncio.CancelledError
+
+
+def _is_distrust(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _joined(base_url: str, path: str) -> httpx.URL:
@@ -107,15 +122,8 @@ def _joined(base_url: str, path: str) -> httpx.URL:
         raise ValueError("base_url is not an http:// or https:// URL with a valid host and port")
     if url.userinfo:
         raise ValueError("base_url holds a user name or password; pass api_key instead")
-    return url.copy_with(path=url.path.rstrip("/") + path)
-
-
-@cache
-def _tls(scheme: str) -> ssl.SSLContext:
-    """Loading certificates is slow, so plain http gets a context that trusts nobody."""
-    if scheme == "https":
-        return httpx.create_ssl_context()
-    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    base, mark, query = url.raw_path.partition(b"?")
+    return url.copy_with(raw_path=base.rstrip(b"/") + path.encode() + mark + query)
 
 
 def _hide_key(record: logging.LogRecord) -> bool:

@@ -7,7 +7,10 @@ request. With a loop of their own, the clients need one pool and one implementat
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from agentic_ref._threads import ThreadForEach
@@ -16,10 +19,36 @@ T = TypeVar("T")
 
 _lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
+_opened: ContextVar[list[asyncio.Transport]] = ContextVar("opened connections")
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    async def create_connection(self, *arguments: Any, **keywords: Any) -> Any:
+        transport, protocol = await super().create_connection(*arguments, **keywords)
+        _opened.get([]).append(transport)
+        return transport, protocol
+
+
+@contextmanager
+def connections_aborted_on_failure() -> Iterator[None]:
+    """anyio and httpcore lose track of a socket when they are cancelled while they set it up."""
+    opened: list[asyncio.Transport] = []
+    _opened.set(opened)
+    try:
+        yield
+    except BaseException:
+        for transport in opened:
+            if not transport.is_closing():
+                transport.abort()
+        raise
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    return asyncio.run_coroutine_threadsafe(work, started())
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    future = asyncio.run_coroutine_threadsafe(work, _started())
+    future = submit(work)
     try:
         return future.result()
     finally:
@@ -27,18 +56,18 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
 
 async def arun(work: Coroutine[Any, Any, T]) -> T:
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _started()))
+    return await asyncio.wrap_future(submit(work))
 
 
 def current() -> asyncio.AbstractEventLoop | None:
     return _loop
 
 
-def _started() -> asyncio.AbstractEventLoop:
+def started() -> asyncio.AbstractEventLoop:
     global _loop
     with _lock:
         if _loop is None:
-            loop = asyncio.new_event_loop()
+            loop = _Loop()
             loop.set_default_executor(ThreadForEach())
             threading.Thread(target=loop.run_forever, name="agentic-http", daemon=True).start()
             _loop = loop

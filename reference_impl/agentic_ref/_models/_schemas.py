@@ -3,6 +3,7 @@
 Limits such as `minimum` are left out. The prompt has the whole schema, and the facade validates.
 """
 
+import re
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -13,9 +14,21 @@ _FORMATS = ("date", "date-time", "duration", "email", "time", "uuid")
 _INEXPRESSIBLE = ("allOf", "patternProperties", "prefixItems")
 
 
+class Size(NamedTuple):
+    """What providers set limits to. A definition counts each time that it is used."""
+
+    depth: int = 0
+    properties: int = 0
+    optional_properties: int = 0
+    unions: int = 0
+    enum_values: int = 0
+    characters: int = 0  # of names and literals
+    escaped_literals: int = 0
+
+
 class Enforceable(NamedTuple):
     schema: Json
-    requires_every_property: bool
+    size: Size
 
 
 class _Inexpressible(Exception):
@@ -31,17 +44,41 @@ def enforceable(schema: Json | None, *, types_literals: bool) -> Enforceable | N
         closed = closer.close(schema, "#")
         for name, definition in schema.get("$defs", {}).items():
             closed.setdefault("$defs", {})[name] = closer.close(definition, f"#/$defs/{name}")
-        closer.references.prepare()
+        sizes: dict[str, Size] = {}
+        for name in closer.references.static_order():
+            definition = closed.get("$defs", {}).get(name.removeprefix("#/$defs/"), {})
+            sizes[name] = _size(definition, sizes)
     except (_Inexpressible, CycleError):
         return None
-    return Enforceable(closed, closer.requires_every_property)
+    return Enforceable(closed, _size(closed, sizes))
+
+
+def _size(node: Json, definitions: dict[str, Size]) -> Size:
+    if "$ref" in node:
+        return definitions[node["$ref"]]
+    properties = node.get("properties", {})
+    literals = [node["const"]] if "const" in node else node.get("enum", [])
+    texts = [it for it in (*properties, *literals) if isinstance(it, str)]
+    own = Size(
+        properties=len(properties),
+        optional_properties=len(properties.keys() - node.get("required", [])),
+        unions="anyOf" in node or isinstance(node.get("type"), list),
+        enum_values=len(literals),
+        characters=sum(map(len, texts)),
+        escaped_literals=sum(bool(re.search(r'["\\\x00-\x1f]', text)) for text in texts),
+    )
+    items = [node["items"]] if "items" in node else []
+    parts = [
+        _size(it, definitions) for it in (*properties.values(), *node.get("anyOf", []), *items)
+    ]
+    depth = max((part.depth for part in parts), default=0) + bool(properties or items)
+    return Size(*map(sum, zip(own, *parts, strict=True)))._replace(depth=depth)
 
 
 class _Closer:
     def __init__(self, types_literals: bool) -> None:
         self._types_literals = types_literals
         self.references: TopologicalSorter[str] = TopologicalSorter()
-        self.requires_every_property = True
 
     def close(self, node: Any, owner: str) -> Json:
         if not isinstance(node, dict) or any(keyword in node for keyword in _INEXPRESSIBLE):
@@ -69,5 +106,4 @@ class _Closer:
             raise _Inexpressible  # a mapping, which only `{}` would satisfy once closed
         properties = {name: self.close(it, owner) for name, it in node["properties"].items()}
         required = node.get("required", [])
-        self.requires_every_property &= set(properties) <= set(required)
         return {"properties": properties, "required": required, "additionalProperties": False}

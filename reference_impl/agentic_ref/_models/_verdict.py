@@ -3,12 +3,13 @@
 Every client and the LangChain bridge ask here, for a whole answer and for a stream alike.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from agentic_ref._api.errors import FailureKind, LLMException
 from agentic_ref._api.reply import Reply
-from agentic_ref._models._wire import dig
+from agentic_ref._models._wire import Json, dig
 
 # Why a model stopped short, in the words of any provider.
 _UNFINISHED: dict[FailureKind, str] = {
@@ -57,6 +58,11 @@ class Answer:
     total_tokens: int | None = None
     model: str | None = None
 
+    def stops_for(self, reason: str | None) -> None:
+        """A stream may give several reasons, and a later one does not undo a fault."""
+        if reason and _plain(self.reason) not in _KIND_OF:
+            self.reason = reason
+
     def as_reply(self, text: str) -> Reply:
         output = self.output_tokens
         if self.total_tokens is not None:  # some count thinking only in the total
@@ -68,6 +74,14 @@ class Answer:
             model=self.model,
             finish_reason=self.reason,
         )
+
+
+class Dialect(NamedTuple):
+    """How a protocol's JSON fills an answer. `read_event` returns the text that an event adds."""
+
+    read_whole: Callable[[Json, Answer], None]
+    read_event: Callable[[Json, Answer], str | None]
+    normal_ends: Collection[str] | None = None
 
 
 def judged(
@@ -85,7 +99,7 @@ def judged(
     if needs_reason and not answer.reason:
         problem = "the stream ended without a finish reason"
         raise LLMException(problem, kind="transport", retryable=True, raw=raw)
-    reason = (answer.reason or "").partition(":")[0].strip().lower()
+    reason = _plain(answer.reason)
     is_odd = normal_ends is not None and reason not in normal_ends
     if reason in _KIND_OF or is_odd or answer.text is None or answer.has_tool_calls:
         kind = _KIND_OF.get(reason, "model")  # OAI-03, OAI-04
@@ -118,6 +132,10 @@ def reported(status: int, error: object, body: str, advice: str | None = None) -
         retryable=is_retryable,
         status=status,
     )
+
+
+def _plain(reason: str | None) -> str:
+    return (reason or "").partition(":")[0].strip().lower()
 
 
 def _is_temporary(status: int) -> bool:

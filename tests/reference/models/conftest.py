@@ -41,6 +41,11 @@ def says(provider):
 
 
 @pytest.fixture
+def streams(provider):
+    return getattr(stub, f"{provider}_stream")
+
+
+@pytest.fixture
 def make(provider, server):
     factory = getattr(agentic_ref, f"{provider}_model")
     defaults = {"model": "small", "base_url": server.url, "api_key": stub.KEY, "timeout": 10}

@@ -1,6 +1,7 @@
 """A scripted provider on 127.0.0.1, and the bodies that it answers with."""
 
 import json
+import selectors
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -51,6 +52,91 @@ class Answer:
         handler.wfile.write(body)
 
 
+@dataclass
+class Stream:
+    """Server-sent events, a chunk for each step.
+
+    A step is an event's JSON, bytes to send as they are, a `threading.Event` that holds the stream
+    until it is set, or `hang_up`.
+    """
+
+    steps: list
+    headers: dict = field(default_factory=dict)
+
+    def __call__(self, handler):
+        handler.send_response(200)
+        usual = {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"}
+        for name, value in (usual | self.headers).items():
+            handler.send_header(name, value)
+        handler.end_headers()
+        for step in self.steps:
+            if step is hang_up or (isinstance(step, threading.Event) and not held(handler, step)):
+                hang_up(handler)
+                return
+            if isinstance(step, dict | bytes):
+                chunk = encoded(step)
+                handler.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+        handler.wfile.write(b"0\r\n\r\n")
+
+
+def held(handler, until):
+    """Whether the event is set before the client leaves or patience runs out."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(handler.connection, selectors.EVENT_READ)
+        for _ in range(PATIENCE * 2 * 20):
+            if until.wait(0.05):
+                return True
+            if selector.select(0) or handler.server.ended.is_set():
+                break
+    return False
+
+
+def encoded(event):
+    if isinstance(event, bytes):
+        return event
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n".encode()
+
+
+def openai_event(reason=None, **delta):
+    choice = {"index": 0, "delta": delta, "finish_reason": reason}
+    return {"object": "chat.completion.chunk", "model": "small-2031", "choices": [choice]}
+
+
+def openai_stream(pieces, reason="stop"):
+    """A piece that is no `str` is a step of `Stream`."""
+    steps = [openai_event(content=it) if isinstance(it, str) else it for it in pieces]
+    usage = {"choices": [], "usage": openai_body("")["usage"]}
+    start = openai_event(role="assistant", content="")
+    return Stream([start, *steps, openai_event(reason), usage, b"data: [DONE]\n\n"])
+
+
+def anthropic_event(**delta):
+    return {"type": "content_block_delta", "index": 0, "delta": delta}
+
+
+def anthropic_stream(pieces, reason="end_turn"):
+    """A piece that is no `str` is a step of `Stream`."""
+    usage = {"input_tokens": 4, "cache_read_input_tokens": 7, "output_tokens": 1}
+    return Stream(
+        [
+            {"type": "message_start", "message": anthropic_body([], None, usage=usage)},
+            {"type": "content_block_start", "content_block": {"type": "text", "text": ""}},
+            *[
+                anthropic_event(type="text_delta", text=it) if isinstance(it, str) else it
+                for it in pieces
+            ],
+            {"type": "content_block_stop", "index": 0},
+            {
+                "type": "message_delta",
+                "delta": {"stop_reason": reason},
+                "usage": {"output_tokens": 3},
+            },
+            {"type": "message_stop"},
+        ]
+    )
+
+
 def error(status, message="no luck", headers=None, **fields):
     return Answer({"error": {"message": message, **fields}}, status, headers or {})
 
@@ -82,7 +168,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    request_queue_size = 64
+    request_queue_size = 1024
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)

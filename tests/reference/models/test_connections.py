@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agentic_ref import LLMException, openai_model
-from agentic_ref._models import _http
+from agentic_ref._models import _pool
 from reference.models.stub import PATIENCE, Answer, openai_body
 
 
@@ -105,7 +105,7 @@ def test_a_proxy_is_not_used_for_this_machine(server, says, make, monkeypatch):
 def test_certificates_load_once_and_only_for_https(server, says, make, monkeypatch):
     loads = []
     monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", lambda *it: loads.append(it))
-    monkeypatch.setattr(_http, "_tls", _http.cache(_http._tls.__wrapped__))
+    monkeypatch.setattr(_pool, "_tls", _pool.cache(_pool._tls.__wrapped__))
     server.will(says("Fine"))
     make().complete([])
     assert loads == []
@@ -119,7 +119,8 @@ def test_certificates_load_once_and_only_for_https(server, says, make, monkeypat
 
 def test_importing_the_engine_imports_no_client_library():
     source = (
-        "import sys, agentic_ref; print({'httpx', 'tenacity', 'langchain_core'} & {*sys.modules})"
+        "import sys, agentic_ref; print({'httpx', 'httpx_sse', 'tenacity', 'langchain_core'}"
+        " & {*sys.modules})"
     )
     assert printed_by(source) == "set()\n"
 

@@ -3,6 +3,7 @@
 import copy
 import pickle
 from datetime import date
+from operator import attrgetter
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import pytest
@@ -122,8 +123,10 @@ def test_a_reply_carries_its_usage(server, provider, says, make):
     model = make()
     assert (model.provider, model.name) == (provider, "small")
     counted, uncounted = model.complete(HELLO), model.complete(HELLO)
-    assert vars(counted) == {"input_tokens": 11, "output_tokens": 3, "model": "small-2031"}
-    assert vars(uncounted) == {"input_tokens": None, "output_tokens": None, "model": None}
+    facts = attrgetter("input_tokens", "output_tokens", "model")
+    assert (facts(counted), facts(uncounted)) == ((11, 3, "small-2031"), (None, None, None))
+    assert counted.finish_reason == {"openai": "stop", "anthropic": "end_turn"}[provider]
+    assert model.address == ("127.0.0.1", server.server_port)
 
 
 @pytest.mark.parametrize(
