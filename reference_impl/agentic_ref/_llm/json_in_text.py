@@ -40,6 +40,11 @@ class JsonValue(NamedTuple):
 
 def find_json(reply: str) -> JsonValue:
     """Raise `ValueError` unless there is exactly one, complete and well-formed."""
+    if reply.startswith("{") and reply.count("{") + reply.count("[") <= MAX_NESTING:
+        try:  # most replies are one bare object, which needs no search
+            return JsonValue(reply, _DECODER.decode(reply))
+        except ValueError:
+            pass
     found: list[tuple[str, Standing]] = []
     position = _take_scalar(reply, 0, found)
     while landmark := _LANDMARK.search(reply, position):
