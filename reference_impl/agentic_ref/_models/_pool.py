@@ -34,11 +34,11 @@ class Pool:
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[httpx.AsyncClient]:
+        await self._close_spare()
         client = self._idle.pop()[1] if self._idle else self._new_client()
         self._lent.add(client)
         try:
             with _loop.connections_aborted_on_failure():
-                await self._close_spare()
                 yield client
         except BaseException:
             await client.aclose()

@@ -83,8 +83,8 @@ def held(handler, until):
     """Whether the event is set before the client leaves or patience runs out."""
     with selectors.DefaultSelector() as selector:
         selector.register(handler.connection, selectors.EVENT_READ)
-        for _ in range(PATIENCE * 2 * 20):
-            if until.wait(0.05):
+        for seconds in (0.05, 0.2, 0.75, *[2] * PATIENCE):  # seldom, since hundreds may wait
+            if until.wait(seconds):
                 return True
             if selector.select(0) or handler.server.ended.is_set():
                 break
