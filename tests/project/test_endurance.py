@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from benchmarks.stress import engine, kit
+from benchmarks.stress import engine, kit, streams
 
 from agentic_ref._llm.conversation import Conversation
 
@@ -38,6 +38,10 @@ def test_interrupts_lose_no_clean_up_unless_the_engine_does(root, loss):
     command = [sys.executable, "-c", f"{imports}\n{loss}\nno_clean_up_lost(60)"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=120)
     assert (done.returncode, "AssertionError: (" in done.stderr) == (bool(loss), bool(loss))
+
+
+def test_streams_at_once_leave_nothing_behind():
+    assert "nothing is left" in streams.many_streams(60)
 
 
 @pytest.mark.sweep

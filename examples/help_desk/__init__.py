@@ -1,0 +1,1 @@
+"""A web service that streams an agent's answer."""
