@@ -1,6 +1,7 @@
 """Choosing a model by environment variables."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -43,7 +44,9 @@ def model_from_env(**options: Any) -> ProviderModel:
             **options,
         )
     except ValueError as error:
-        problem = str(error).replace("base_url", "AGENTIC_BASE_URL").replace("api_key", key_name)
+        problem = re.sub(
+            r"\bapi_key\b", key_name, str(error).replace("base_url", "AGENTIC_BASE_URL")
+        )
     raise ValueError(problem)
 
 
