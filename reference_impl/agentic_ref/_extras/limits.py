@@ -1,9 +1,14 @@
 """Bounds on nesting, time, model calls, tokens and background work."""
 
+import asyncio
+import math
+import threading
 from dataclasses import dataclass, fields
-from typing import Literal
+from time import monotonic, perf_counter
+from typing import Any, Literal
 
 from agentic_ref._api.errors import Unrecoverable
+from agentic_ref._api.records import WorkflowRecord
 
 LimitName = Literal["depth", "seconds", "deadline", "model_calls", "tokens"]
 
@@ -63,3 +68,45 @@ class LimitExceeded(Unrecoverable):
     def __str__(self) -> str:
         hint = " Raise it, or end the chain of events." if self.limit == "depth" else ""
         return f"{self.where}: this goes past Limits({self.limit}={self.value}).{hint}"
+
+
+class Budget:
+    """Shared by a workflow and those that it nests."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits, self._started = limits, perf_counter()
+        self.deadline = monotonic() + (math.inf if limits.deadline is None else limits.deadline)
+        self._lock = threading.Lock()
+        self._used: dict[LimitName, float] = {"model_calls": 0, "tokens": 0}
+        self._spent: tuple[Any, ...] | None = None
+        self.places: dict[int, str] = {}
+        """Where each running workflow is, by its id."""
+        self.alarms: dict[object, asyncio.Timeout] = {}
+        """For each task, that of the phase which it is in."""
+
+    def place_of(self, record: WorkflowRecord) -> str:
+        return self.places.get(record.id, record.agent)
+
+    def spend(self, limit: LimitName, amount: float, where: str) -> None:
+        with self._lock:
+            self._used[limit] += amount
+        self._require(limit, self._used[limit], where)
+
+    def require_time(self, where: str) -> None:
+        if monotonic() >= self.deadline:
+            raise self.out_of_time(where)
+        self._require("seconds", perf_counter() - self._started, where)
+
+    def out_of_time(self, where: str) -> LimitExceeded:
+        self._spent = self._spent or ("deadline", self._limits.deadline, where)
+        return LimitExceeded(*self._spent)
+
+    def _require(self, limit: LimitName, used: float, where: str) -> None:
+        allowed = getattr(self._limits, limit)
+        if allowed is not None and used > allowed:
+            self._spent = self._spent or (limit, allowed, where)
+        self.require_unspent()
+
+    def require_unspent(self) -> None:
+        if self._spent:  # again and again, so that code which catches the error gains nothing
+            raise LimitExceeded(*self._spent)

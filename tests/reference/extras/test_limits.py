@@ -19,7 +19,7 @@ from agentic_ref import (
     record_of,
     trigger,
 )
-from agentic_ref._extras import budgets
+from agentic_ref._extras import limits as budgets
 
 
 @agent
@@ -65,7 +65,7 @@ def test_tokens_are_estimated_where_the_model_reports_none():
 
 def test_time_is_checked_before_each_phase(fire, monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(budgets, "monotonic", lambda: now[0])
+    monkeypatch.setattr(budgets, "perf_counter", lambda: now[0])
 
     def slowly(messages):
         now[0] += 1

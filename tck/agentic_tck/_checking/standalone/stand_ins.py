@@ -30,7 +30,7 @@ InstanceOf: Any = dataclasses.make_dataclass("InstanceOf", ["cls"])
 Call: Any = dataclasses.make_dataclass("Call", ["name", "arguments"])
 
 
-Interceptor: Any = collections.namedtuple("Interceptor", "is_above is_async", defaults=[False] * 2)
+Interceptor = collections.namedtuple("Interceptor", "is_above is_async", defaults=(False, False))
 
 
 class CheckFailed(AssertionError): ...
