@@ -29,7 +29,9 @@ NAMES = {
     """,
     "agentic_ref.otel": "Metrics Tracing",
     "agentic_tck.binding": "AsyncBinding CoreBinding FacadeBinding FullBinding OpenAIBinding",
-    "agentic_tck.strategies": "PromptCase ReplyCase parameters prompts replies texts",
+    "agentic_tck.strategies": """
+        FuzzedModel PromptCase ReplyCase models parameters prompts replies texts
+    """,
 }
 FLAGS = "impl profile suite rule check report known-failures strict examples seed timeout"
 
