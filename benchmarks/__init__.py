@@ -1,1 +1,3 @@
-"""`make bench` and `make stress`. docs/performance.md has the method and the figures."""
+"""`make bench` and `make stress`. docs/contributing/performance.md has the method and the
+figures.
+"""

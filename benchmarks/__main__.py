@@ -1,4 +1,6 @@
-"""Prints the table of docs/performance.md, or only the named parts. Fails if a target is missed."""
+"""Prints the table of docs/contributing/performance.md, or only the named parts. Fails if a
+target is missed.
+"""
 
 import importlib
 import os

@@ -1,4 +1,4 @@
-"""A harness for any Python engine: `python harness.py MODULE`. docs/protocol.md explains it.
+"""A harness for any Python engine: `python harness.py MODULE`. See docs/implementers/protocol.md.
 
 The protocol is all here. Running a case is left to the kit's Python drivers, which a harness in
 another language replaces with its own.

@@ -22,7 +22,7 @@ VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 
 @pytest.fixture(scope="module")
 def page(root):
-    return (root / "docs/protocol.md").read_text("utf-8")
+    return (root / "docs/implementers/protocol.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_the_schema_takes_real_messages_and_no_unknown_field(conversation, recor
 
 def test_the_pages_name_every_field_of_the_protocol(page, root):
     pages = page + "".join(
-        (root / f"docs/{it}.md").read_text("utf-8") for it in ("workflows", "queries")
+        (root / f"docs/implementers/{it}.md").read_text("utf-8") for it in ("workflows", "queries")
     )
     fields = {name for it in SCHEMA["$defs"].values() for name in it.get("properties", ())}
     assert {name for name in fields if f"`{name}`" not in pages} == set()

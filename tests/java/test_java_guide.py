@@ -1,4 +1,6 @@
-"""Follows docs/java.md in an empty folder, with the files and commands that the page shows."""
+"""Follows docs/implementers/java.md in an empty folder, with the files and commands that the
+page shows.
+"""
 
 import re
 from dataclasses import fields
@@ -9,7 +11,7 @@ from agentic_tck._drivers.description import Description
 from agentic_tck._drivers.java.engine import JavaEngine
 from project.test_guide import BLOCK, ROOT, Shell, patch
 
-GUIDE = (ROOT / "docs/java.md").read_text("utf-8")
+GUIDE = (ROOT / "docs/implementers/java.md").read_text("utf-8")
 
 
 @pytest.mark.java

@@ -132,7 +132,7 @@ def test_a_stored_trace_of_format_1_is_the_models(case):
 @each_form
 def test_the_pages_name_every_field_and_keyword(form, root):
     names = ("fixtures", "workflows", "queries")
-    pages = "".join((root / f"docs/{it}.md").read_text("utf-8") for it in names)
+    pages = "".join((root / f"docs/implementers/{it}.md").read_text("utf-8") for it in names)
     schema, words = schema_of(form), set()
     for definition in (schema, *schema["$defs"].values()):
         for name, field in definition.get("properties", {}).items():
@@ -141,14 +141,14 @@ def test_the_pages_name_every_field_and_keyword(form, root):
 
 
 def test_the_pages_examples_are_shipped_cases(root):
-    page = (root / "docs/fixtures.md").read_text("utf-8")
+    page = (root / "docs/implementers/fixtures.md").read_text("utf-8")
     examples = re.findall(r"^```json\n(.*?)^```$", page, re.M | re.S)
     for form, example in zip(FORMAT_1, examples, strict=True):
         assert json.loads(example) in json.loads(text_of(form))["cases"]
 
 
 def test_the_page_lists_the_should_rules_of_format_1(root):
-    page = (root / "docs/fixtures.md").read_text("utf-8")
+    page = (root / "docs/implementers/fixtures.md").read_text("utf-8")
     listed = re.search(r"In these files,(.*?)are SHOULD rules", page, re.S)[1]
     shoulds = {case.rule for case in CASES if RULES[case.rule].level == "SHOULD"}
     assert set(re.findall(r"[A-Z]+-\d+", listed)) == shoulds

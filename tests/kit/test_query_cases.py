@@ -309,7 +309,7 @@ def test_a_wrong_expectation_in_format_1_is_refused_by_name(file, old, new):
 
 
 def test_the_page_names_every_field_and_keyword(root):
-    page = (root / "docs/queries.md").read_text("utf-8")
+    page = (root / "docs/implementers/queries.md").read_text("utf-8")
     classes = QueryCase, Session, Query, Value, form.Type, form.Field
     keywords = form.Kind, form.Trait, form.Phase, form.Facade, form.Target
     words = {it.name for cls in classes for it in fields(cls)}.union(*map(get_args, keywords))
@@ -317,7 +317,7 @@ def test_the_page_names_every_field_and_keyword(root):
 
 
 def test_the_pages_observation_is_right_for_its_case(root):
-    page = (root / "docs/queries.md").read_text("utf-8")
+    page = (root / "docs/implementers/queries.md").read_text("utf-8")
     case, observation = re.findall(r"```json\n(.*?)```", page, re.S)
     expectation = expectation_of(TypeAdapter(QueryCase).validate_json(case))
     assert compare(expectation, json.loads(observation)) is None

@@ -1,4 +1,4 @@
-"""Both clients against a real server. docs/models.md says how to turn these on."""
+"""Both clients against a real server. docs/agent-authors/models.md says how to turn these on."""
 
 import asyncio
 import os

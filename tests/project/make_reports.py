@@ -29,7 +29,8 @@ HEADING = f"""\
 <!-- Made by `make reports`. -->
 
 LangChain, the `openai` SDK and Stepwise never claimed to follow these rules. A failed rule is a
-difference from them, not a defect in the library. See [the adapters](../docs/adapters.md).
+difference from them, not a defect in the library.
+See [the adapters](../docs/implementers/adapters.md).
 
 - `langchain_facade`: langchain-core {version("langchain-core")}, pydantic {version("pydantic")}.
 - `openai_sdk`: openai {version("openai")}, as the model of the reference engine.

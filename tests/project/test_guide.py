@@ -1,4 +1,6 @@
-"""Follows docs/guide.md in an empty folder, with the files and commands that the page shows."""
+"""Follows docs/implementers/guide.md in an empty folder, with the files and commands that the
+page shows.
+"""
 
 import os
 import re
@@ -10,7 +12,7 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).parents[2]
-GUIDE = (ROOT / "docs/guide.md").read_text("utf-8")
+GUIDE = (ROOT / "docs/implementers/guide.md").read_text("utf-8")
 # A block, after the name of the file that it belongs in, if any.
 BLOCK = re.compile(r"(?:`([\w.-]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.M | re.S)
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ |\[exit).*\n)*)(?:\[exit status (\d+)\]\n)?", re.M)

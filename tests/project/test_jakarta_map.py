@@ -32,7 +32,7 @@ ASSERTIONS = [f"{name}-{number}" for name, numbers in SERIES.items() for number 
 
 @pytest.fixture
 def page(root):
-    return (root / "docs/jakarta.md").read_text("utf-8")
+    return (root / "docs/agent-authors/jakarta.md").read_text("utf-8")
 
 
 def rows_of(page):

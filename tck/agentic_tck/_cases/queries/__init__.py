@@ -1,1 +1,3 @@
-"""Cases about the facade: prompts, parameters, replies and history. See docs/queries.md."""
+"""Cases about the facade: prompts, parameters, replies and history. See
+docs/implementers/queries.md.
+"""

@@ -1,4 +1,6 @@
-"""Judges an observation, which is plain JSON data in the form that docs/queries.md gives."""
+"""Judges an observation, which is plain JSON data in the form that docs/implementers/queries.md
+gives.
+"""
 
 import json
 import re

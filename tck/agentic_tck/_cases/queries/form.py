@@ -1,4 +1,4 @@
-"""The form of a query case, which docs/queries.md describes field by field."""
+"""The form of a query case, which docs/implementers/queries.md describes field by field."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The form of a workflow case. `docs/workflows.md` says what each field means.
+"""The form of a workflow case. `docs/implementers/workflows.md` says what each field means.
 
 A field's default is always its simplest value, which is what shrinking relies on. A file from any
 release must keep opening, so no field is ever removed, renamed or given another meaning.

@@ -1,1 +1,3 @@
-"""An engine behind a harness: any program that speaks the protocol of docs/protocol.md."""
+"""An engine behind a harness: any program that speaks the protocol of
+docs/implementers/protocol.md.
+"""

@@ -100,7 +100,7 @@ class Failed(Message):
 class AnyMessage(
     RootModel[Start | RunWorkflows | RunQueries | Stop | Started | Observed | Declined | Failed]
 ):
-    """One line of version 1 of the protocol, in either direction. See docs/protocol.md."""
+    """One line of version 1 of the protocol, either way. See docs/implementers/protocol.md."""
 
     model_config = ConfigDict(title="Protocol")
 

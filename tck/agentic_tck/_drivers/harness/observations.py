@@ -77,7 +77,7 @@ class Noted(Message):
 
 
 class WorkflowObservation(Message):
-    """See docs/workflows.md."""
+    """See docs/implementers/workflows.md."""
 
     records: Items[Noted]
     error: Seen | None = None
@@ -150,7 +150,7 @@ class QueryTurn(Message):
 
 
 class QueryObservation(Message):
-    """See docs/queries.md."""
+    """See docs/implementers/queries.md."""
 
     turns: Items[QueryTurn]
     stopped: Chain | None = None

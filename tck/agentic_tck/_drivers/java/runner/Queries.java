@@ -28,7 +28,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** Notes what comes of a query case, in the form that docs/queries.md gives. It never judges. */
+/** Notes what comes of a query case, in the form that docs/implementers/queries.md gives. It never judges. */
 public final class Queries {
     private static final JsonBuilderFactory JSON = Json.createBuilderFactory(Map.of());
     private static final int LONGEST_MESSAGE = 300;
