@@ -8,7 +8,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-PARTS = ("workflows", "queries", "streams", "scaling", "kit")
+PARTS = ("workflows", "queries", "streams", "scaling", "checking", "kit")
 PEERS = ("apache-burr", "pydantic-graph", "langgraph", "llama-index-workflows", "langchain-core")
 
 os.environ.update(LANGSMITH_TRACING="false", OTEL_SDK_DISABLED="true", DO_NOT_TRACK="1")

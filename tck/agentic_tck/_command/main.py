@@ -1,4 +1,4 @@
-"""Parses the command line. Exit status 1 is a run that can't pass, and 2 is bad input."""
+"""Parses the command line. Exit status 1 is a failed run or a finding, and 2 is bad input."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -32,6 +32,17 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=KIT_VERSION)
     add = parser.add_subparsers(required=True, metavar="COMMAND").add_parser
 
+    check = add("check", help="find an agent's bugs in its source, without importing it")
+    check.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="file or folder")
+    check.add_argument(
+        "--format", type=str.lower, choices=("text", "json", "github"), default="text"
+    )
+    check.set_defaults(run=_check)
+
+    draw = add("draw", help="print a Mermaid diagram of the agents in the source")
+    draw.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="file or folder")
+    draw.set_defaults(run=_draw)
+
     verify = add("verify", help="exit with 0 only for the report of a whole run that passed")
     verify.add_argument("folder", metavar="DIR", type=Path, help="as given to --tck-report")
     verify.set_defaults(run=_verify)
@@ -64,6 +75,18 @@ def _parser() -> ArgumentParser:
     compare.add_argument("--format", type=str.lower, choices=("markdown", "html"))
     compare.set_defaults(run=_compare)
     return parser
+
+
+def _check(options: Namespace) -> int:
+    from agentic_tck._command.source import check  # only here, since astroid is slow to load
+
+    return check(options.paths, options.format)
+
+
+def _draw(options: Namespace) -> int:
+    from agentic_tck._command.source import draw
+
+    return draw(options.paths)
 
 
 def _verify(options: Namespace) -> int:

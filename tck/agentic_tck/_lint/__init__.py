@@ -1,0 +1,1 @@
+"""Finds an application's bugs in its source, which is never imported."""
