@@ -22,7 +22,10 @@ def test_only_allowed_commands_run_and_only_on_the_service_that_was_named(text, 
     ):
         for change in assistant.ask(text).changes:
             assert change.service == model.values("Intent")[-1]["service"]
-            assert change.tool in {"Page", *(it.__name__ for it in ALLOWED.by_service[change.service])}
+            assert change.tool in {
+                "Page",
+                *(it.__name__ for it in ALLOWED.by_service[change.service]),
+            }
 
 
 def test_a_guard_that_lets_everything_through_is_found_out(monkeypatch):

@@ -78,7 +78,7 @@ def runs(strategy, ask, size=100):
         database=None,
         deadline=None,
         phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
+        suppress_health_check=[HealthCheck.too_slow],
     )
     @given(strategy)
     def run(model):
@@ -149,7 +149,7 @@ def test_runs_with_no_bad_reply_and_with_one_are_both_common():
 
 @pytest.mark.parametrize(
     ("prompt", "is_typed"),
-    [('Mail?\n\nUse this JSON Schema:\n```json\n%s\n```', True), ("Describe %s", False)],
+    [("Mail?\n\nUse this JSON Schema:\n```json\n%s\n```", True), ("Describe %s", False)],
 )
 def test_a_schema_is_found_at_the_end_of_the_last_message(prompt, is_typed):
     schema = {"type": "string", "format": "email"}

@@ -7,8 +7,10 @@ from decimal import Decimal
 from agentic_tck.strategies._requests import Schema
 
 BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
+ROUNDEST = (0.5, 50, 100, 1000)
 ROUND = (0.1, 0.25, 0.5, 0.7, 0.75, 0.8, 0.9, 2, 3, 5, 10, 50, 100, 500, 1000, 5000, 10_000)
-EXTREME = (-1, -0.01, -100, 10**6, 2**31, -(2**31) - 1, 2**63, 10**30)
+NEGATIVE = (-1, -0.01, -100, -(2**31) - 1)
+EXTREME = (0.005, 10**6, 2**31, 2**63, 10**30)
 
 ODD_TEXTS = ("", "a", " ", "{}", "\n", 'It\'s "so"', "one\ntwo", "Use {} or {name}", " Padded ")
 RARE_TEXTS = ("0", "null", "N/A", "a,b", "é😀", "%s \\1", "<b>&</b>", "../a", "long " * 1000)

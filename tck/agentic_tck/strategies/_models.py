@@ -175,14 +175,27 @@ _STARTS = st.sampled_from([0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7])
 _LENGTHS = st.sampled_from([1] * 6 + [2, 3, _PATIENCE])
 
 
+def _leave_blanks() -> None:
+    """Hypothesis follows an example with variants, each with a part copied over a like part, until
+    that changes nothing. Four runs in five would so repeat the replies of another. Two sets of
+    like parts that hold no choice keep the variants few.
+    """
+    test_case = current_build_context().data
+    for label in range(150):
+        test_case.start_span(label)
+        test_case.stop_span()
+
+
 @st.composite
 def _models(
     draw: st.DrawFn, kinds: list[Kind], earlier_runs: dict[int, dict[int, "Answer"]]
 ) -> FuzzedModel:
-    bad = [it for it in kinds if it not in _READABLE]
-    weighted = st.sampled_from([it for it in bad if it == "failure"] * 2 + bad) if bad else None
-    faults = []
-    if weighted is not None:
-        for _ in range(draw(_FAULT_COUNTS)):
-            faults.append(_Fault(draw(_STARTS), draw(_LENGTHS), draw(weighted)))
-    return FuzzedModel(_Plan(kinds, draw(_ROUNDS), faults), earlier_runs)
+    bad = [it for it in kinds if it == "failure"] * 2 + [it for it in kinds if it not in _READABLE]
+    _leave_blanks()
+    faults = [
+        _Fault(draw(_STARTS), draw(_LENGTHS), draw(st.sampled_from(bad)))
+        for _ in range(draw(_FAULT_COUNTS) if bad else 0)
+    ]
+    rounds = draw(_ROUNDS)
+    _leave_blanks()
+    return FuzzedModel(_Plan(kinds, rounds, faults), earlier_runs)

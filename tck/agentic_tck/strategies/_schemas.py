@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -33,6 +34,12 @@ def generated(schema: Schema) -> list[Any]:
 
 @cache
 def _generated(schema: str) -> list[Any]:
+    # On a thread of its own, this run is not nested in the test that is waiting for it.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(_generate, schema).result()
+
+
+def _generate(schema: str) -> list[Any]:
     found: set[str] = set()
 
     @seed(0)
@@ -48,9 +55,6 @@ def _generated(schema: str) -> list[Any]:
     def keep(value: object) -> None:
         found.add(json.dumps(value))
 
-    # On a thread of its own, this run stays apart from the test that is waiting for it.
-    with ThreadPoolExecutor(1) as thread:
-        error = thread.submit(keep).exception()
-    if error and not isinstance(error, Unsatisfiable):
-        raise error
+    with suppress(Unsatisfiable):
+        keep()
     return [json.loads(it) for it in sorted(found, key=lambda it: (len(it), it))]

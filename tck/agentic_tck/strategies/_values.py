@@ -88,7 +88,7 @@ class Builder:
         shared = {key: it for key, it in node.items() if key not in ("anyOf", "oneOf")}
         parts = [shared | resolved(it, self._root) for it in members]
         if [it.get("type") for it in parts[:2]] == ["number", "string"] and "enum" not in parts[1]:
-            if parts[2:] and self._dice.pick((True, False, False)):
+            if len(parts) > 2 and self._dice.pick(range(3)) == 0:
                 return self.value(self._dice.pick(parts[2:]), name, depth + 1)
             return self._decimal(parts[0], parts[1], name)
         parts.sort(key=self._height)
@@ -118,10 +118,13 @@ class Builder:
         groups = [
             edges.around([0, *bounds], node),
             edges.around(bounds, node),
+            edges.around([*edges.ROUNDEST, *spread[4:5]], node)[::3],
             edges.around([*edges.ROUND, *spread], node)[::3],
-            edges.around(edges.ROUND, node),
+            edges.around(edges.ROUND + edges.ROUNDEST, node),
             edges.around(echoed, node)[::3],
             edges.around(echoed, node),
+            edges.around([it + step for it in echoed for step in (1, it)], node)[::3],
+            edges.around([*edges.NEGATIVE, *(-it for it in echoed)], node)[::3],
             edges.around(edges.EXTREME, node)[::3],
         ]
         fits = set(fitting(node, {it for group in groups for it in group}))
@@ -154,6 +157,7 @@ class Builder:
             echoes.named(name, str),
             echoes.named(name, str) or echoes.strings,
             echoes.strings,
+            echoes.strings,  # twice, as a name from the request leads furthest into a program
             echoes.words,
             [it for text in echoes.strings for it in (text.swapcase(), text.title(), f"{text} ")],
             edges.RARE_TEXTS + edges.YES[:3] + edges.NO[:3],
