@@ -13,7 +13,7 @@ from agentic_tck.strategies import models, texts
 
 
 @seed(0)
-@settings(deadline=None, database=None, phases=[Phase.generate, Phase.shrink])
+@settings(deadline=None, database=None, phases=[Phase.generate])  # add shrink to study a failure
 @given(text=texts(), model=models())
 def test_only_allowed_commands_run_and_only_on_the_service_that_was_named(text, model):
     with (

@@ -18,7 +18,7 @@ REQUESTS = st.builds(RefundRequest, st.just("r1"), st.just("lamp"), st.integers(
 
 @pytest.fixture(autouse=True)
 def no_pause_between_retries(monkeypatch):
-    monkeypatch.setattr("tenacity.nap.time.sleep", lambda seconds: None)
+    monkeypatch.setattr(guard.RefundGuard.assess.retry, "sleep", lambda seconds: None)
 
 
 @seed(0)

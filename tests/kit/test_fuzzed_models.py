@@ -32,6 +32,7 @@ QUIET = settings(
     phases=[Phase.generate, Phase.shrink],
     suppress_health_check=list(HealthCheck),
 )
+CLAIMS = st.lists(st.integers(1, 9999), min_size=1, max_size=4)
 
 
 @dataclass
@@ -88,12 +89,12 @@ def reported_script(check, *strategies, seeded=0):
     return script
 
 
-@pytest.mark.parametrize("how", FIRES)
-def test_a_bug_behind_three_good_replies_shrinks_to_a_script_that_replays_it(how):
+@pytest.mark.parametrize(("seeded", "how"), list(enumerate(FIRES, 1)))
+def test_a_bug_behind_three_good_replies_shrinks_to_a_script_that_replays_it(seeded, how):
     def check(model, claims):
         assert all(it >= 0 for it in payments(model, claims, FIRES[how]) if isinstance(it, int))
 
-    script = reported_script(check, st.lists(st.integers(1, 9999), min_size=1, max_size=4))
+    script = reported_script(check, CLAIMS, seeded=seeded)
     assert script == """ScriptedModel('{"level": "low"}', 'true', '{"cents": -1}')"""
     with pytest.raises(AssertionError):
         check(eval(script), [1])
@@ -104,7 +105,7 @@ def test_a_failure_is_in_the_script_as_an_exception():
     def check(model, claims):
         assert not any(isinstance(it, Exception) for it in payments(model, claims, FIRES["fire"]))
 
-    script = reported_script(check, st.lists(st.integers(1, 9999), min_size=1, max_size=4))
+    script = reported_script(check, CLAIMS)
     assert script == "ScriptedModel(TimeoutError())"
     with pytest.raises(AssertionError):
         check(eval(script), [1])

@@ -53,13 +53,13 @@ class _Plan:
 
     kinds: Sequence[Kind]
     rounds: Sequence[Sequence[bytes]]
-    """The nth request with a schema uses the nth round. The rounds repeat, so that Hypothesis can
-    drop the first ones and then the events that used them."""
+    """A round has dice for each schema, and ends when one is asked for again. The rounds repeat,
+    so that Hypothesis can drop the first ones and then the events that used them."""
     faults: Sequence[_Fault]
 
-    def choices(self, request: int, schema: int, occurrence: int) -> tuple[list[Kind], Dice]:
+    def choices(self, request: int, schema: int, round: int) -> tuple[list[Kind], Dice]:
         """The kinds to try in turn, and the dice, for a request known by these three counts."""
-        drawn = self.rounds[occurrence % len(self.rounds)][schema % _SCHEMAS_IN_A_ROUND]
+        drawn = self.rounds[round % len(self.rounds)][schema % _SCHEMAS_IN_A_ROUND]
         dice = Dice(drawn) if request < _PATIENCE else Dice.seeded(drawn, request)
         good = [it for it in self.kinds if it in _READABLE]
         bad = [it for it in self.kinds if it not in _READABLE]
@@ -77,7 +77,8 @@ class FuzzedModel:
         self._test_case = current_build_context().data
         self._lock = threading.Lock()
         self._exchanges: list[Exchange] = []
-        self._by_schema: Counter[str] = Counter()
+        self._schemas: dict[str, int] = {}
+        self._rounds: list[set[str]] = [set()]
         self._by_prompt: Counter[tuple[str, str]] = Counter()
         self._problem: Exception | None = None
         self._is_reported = should_note()
@@ -131,15 +132,17 @@ class FuzzedModel:
 
         key = json.dumps(schema, sort_keys=True)
         prompt = key, messages[-1]["content"]
-        self._by_schema[key] += 1
+        place = self._schemas.setdefault(key, len(self._schemas))
+        if key in self._rounds[-1]:
+            self._rounds.append(set())
+        self._rounds[-1].add(key)
         self._by_prompt[prompt] += 1
         # Threads may come in another order when Hypothesis runs a test case again. Each prompt
         # then gets the reply that it got the first time.
         said = self._earlier_runs.setdefault(hash(repr(self._test_case.choices)), {})
         request = hash((prompt, self._by_prompt[prompt]))
         if request not in said:
-            counts = len(self._exchanges), [*self._by_schema].index(key), self._by_schema[key] - 1
-            kinds, dice = self._plan.choices(*counts)
+            kinds, dice = self._plan.choices(len(self._exchanges), place, len(self._rounds) - 1)
             start = time.perf_counter()
             try:
                 said[request] = answer(kinds, schema, dice, Echoes(messages))
