@@ -222,3 +222,52 @@ def test_a_transaction_that_is_open_through_a_nested_workflow(marked):
                 events.fire(Receipt())  #! nested-transaction
         deploy(Inner, Outer, transaction)
     """)
+
+
+def test_slips_in_what_a_phase_returns(marked):
+    marked("""
+        @agent
+        class Sample(Shop):
+            def refer(self) -> Result:
+                return Result(False)
+            async def tell(self): ...
+            @decision
+            def screen(self, order: Order) -> Result:
+                if order.is_odd:
+                    self.refer()  #! no-stop
+                return self.refer() if order.is_large else Result(True)
+            @action
+            def guard(self, order: Order):  #! no-stop
+                return False
+            @action
+            async def rate(self, llm: LargeLanguageModel) -> Risk:
+                self.tell()  #! not-awaited
+                llm.aquery("Note it")  #! not-awaited
+                await self.tell()
+                return Risk  #! class-returned
+        @agent
+        class UsesIt(Shop):
+            @action
+            def guard(self, order: Order):
+                return False
+            @outcome
+            def end(self, passed: bool): ...
+    """)
+
+
+def test_a_result_that_is_missing_after_a_handled_failure(marked):
+    source = """
+        @agent
+        class Sample(Shop):
+            @action
+            def explain(self, llm: LargeLanguageModel) -> str:
+                return llm.query("Explain")
+            @outcome
+            def tell(self, text: str{}): ...  {}
+            @handle_exception
+            def mend(self, error: LLMException):
+                {}
+    """
+    marked(source.format("", "#! not-always-produced", "print(error)"))
+    marked(source.format(" = ''", "", "print(error)"))
+    marked(source.format("", "", "raise error"))

@@ -15,7 +15,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
 
 
-TESTED_APART = ("rules.md", "guide.md")  # below, and in test_guide.py
+TESTED_APART = ("rules.md", "guide.md", "tutorial.md")  # below, and in test_guide.py
 WITH_EXAMPLES = [page for page in PAGES if blocks(page, "python") and page.name not in TESTED_APART]
 
 

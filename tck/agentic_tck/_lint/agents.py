@@ -24,6 +24,7 @@ from agentic_tck._lint.sources import Node
 from agentic_tck._lint.typing_of import (
     Type,
     annotated,
+    callee_of,
     is_named,
     of_class,
     parameters_of,
@@ -105,14 +106,19 @@ class Method:
             declared = union([*types, *[of_class(NONE)] * falls_off(self.node)])
         return declared and declared.without(*(NONE, BOOL) * (self.kind == "decision"))
 
-    def _given_by(self, value: Node) -> Type | None:
+    def _given_by(self, value: Node, depth: int = 3) -> Type | None:
         if isinstance(value, nodes.Call) and role_of(value) == "Result":
             if any(isinstance(it, nodes.Starred) for it in value.args):
                 return None
             value = keyword(value, "details") or next(iter(value.args[1:]), None)
             value = value if self.kind == "decision" else None  # RES-02
         found = of_class(NONE) if value is None else type_of(value)
-        return None if found and found.has(RESULT) else found
+        if not (found and found.has(RESULT)):
+            return found
+        call = value.value if isinstance(value, nodes.Await) else value
+        helper = callee_of(call) if isinstance(call, nodes.Call) and depth else None
+        returns = [it.value for it in own_nodes(helper, nodes.Return)] if helper else []
+        return union(self._given_by(it, depth - 1) for it in returns) if returns else None
 
 
 class Component:

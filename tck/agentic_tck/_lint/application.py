@@ -53,8 +53,8 @@ class Application:
         if any(it.cls in self._scoped for it in wanted):
             return True
         # Any other class may be deployed elsewhere, unless the program shows it to be a value.
-        values = self._values | (set() if deployments else set(_SCALARS))
-        return False if all(it.cls in values for it in wanted) else None
+        scalars = () if deployments else _SCALARS
+        return False if all(it.cls in self._values or it.cls in scalars for it in wanted) else None
 
     @cached_property
     def _scoped(self) -> set[Class]:

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agentic_tck._lint.application import Application
-from agentic_tck._lint.failures import open_gates
+from agentic_tck._lint.failures import recovery_findings
 from agentic_tck._lint.findings import Finding
 from agentic_tck._lint.flow import flow_findings
 from agentic_tck._lint.queries import query_findings
 from agentic_tck._lint.refusals import refusals_in, refusals_of
+from agentic_tck._lint.results import result_findings
 from agentic_tck._lint.sources import Program
 from agentic_tck._lint.traps import traps_in, traps_of
 
@@ -31,6 +32,7 @@ def application_in(paths: Iterable[Path]) -> Iterator[Application]:
         ) from None
     finally:
         sys.setrecursionlimit(frames)
+        gc.freeze()  # or the next collections, and the exit, would go through every node
         if collects:
             gc.enable()
 
@@ -55,7 +57,8 @@ def _all_in(application: Application) -> Iterator[Finding]:
         yield from traps_in(component, application)
     for agent in application.agents:
         yield from flow_findings(agent, application)
-        yield from open_gates(agent, application)
+        yield from result_findings(agent)
+        yield from recovery_findings(agent, application)
     for deployment in application.deployments:
         yield from refusals_in(deployment)
         yield from traps_of(deployment)

@@ -6,11 +6,14 @@ from itertools import pairwise
 
 from agentic_tck._lint.agents import STEPS, Component, Method, Parameter
 from agentic_tck._lint.application import Application, fired_by
-from agentic_tck._lint.classes import EVENTS, FACADE
+from agentic_tck._lint.classes import BOOL, EVENTS, FACADE, NONE, RESULT
 from agentic_tck._lint.control import may_return
+from agentic_tck._lint.failures import handler_for, handler_table
 from agentic_tck._lint.flow import produces, resolved_parameters
-from agentic_tck._lint.typing_of import Member, Type
+from agentic_tck._lint.raising import Raising
+from agentic_tck._lint.typing_of import Member, Type, annotated
 
+_WIDE_BOXES = '    %%{init: {"flowchart": {"wrappingWidth": 400}}}%%'
 _SHAPES = {"decision": "{{%s}}", "handle_exception": "[/%s/]", "outcome": "[[%s]]"}
 
 
@@ -18,7 +21,7 @@ class Diagram:
     def __init__(self, application: Application) -> None:
         self._application = application
         self._ids: dict[Hashable, str] = {}
-        self._lines, self._links = ["flowchart TB"], list[str]()
+        self._lines, self._links = ["flowchart TB", _WIDE_BOXES], list[str]()
         self._events: dict[object, str] = {}
         self._received: list[Member] = []
         receivers = [it for it in application.components if it.is_agent or it.having("observes")]
@@ -53,11 +56,12 @@ class Diagram:
             self._lines.append(
                 f"        {self._id(agent, before)} {arrow} {self._id(agent, after)}"
             )
-        for decision in agent.having("decision"):
+        for decision in filter(_may_stop, agent.having("decision")):
             stop = f"{self._id(agent, decision, 'stop')}((stop))"
             self._lines.append(f"        {self._id(agent, decision)} -->|stops| {stop}")
         for method in agent.having("handle_exception", "observes"):
             self._add_method(agent, method, phases)
+        self._add_failures(agent, phases)
         self._lines.append("    end")
         for method in agent.having("trigger", "observes"):
             for first in method.parameters[:1]:
@@ -77,6 +81,15 @@ class Diagram:
         lines += (f"{it.node.name} ← {self._source(it, agent, earlier)}" for it in parameters)
         shape = _SHAPES.get(method.kind or "", "[%s]") % _label(*lines)
         self._lines.append(f"        {self._id(agent, method)}{shape}")
+
+    def _add_failures(self, agent: Component, phases: list[Method]) -> None:
+        """Those that the source shows."""
+        table, raising = handler_table(agent), Raising(self._application)
+        for method in phases:
+            takers = {handler_for(it, table) for it in raising.escaping(method.node)}
+            for handler in (it for it in agent.methods if it in takers):
+                ends = self._id(agent, method), self._id(agent, handler)
+                self._lines.append(f"        {ends[0]} -.->|fails| {ends[1]}")
 
     def _source(self, parameter: Parameter, agent: Component, earlier: list[Method]) -> str:
         """By the order of RES-01 to RES-09."""
@@ -102,6 +115,11 @@ class Diagram:
                     taken = [it for it in self._received if Type([member]).may_be(Type([it]))]
                     for event in map(self._event, taken or [member]):
                         self._links.append(f"    {self._id(agent, method)} -.->|fires| {event}")
+
+
+def _may_stop(decision: Method) -> bool:
+    declared = annotated(decision.node.returns)
+    return not declared or any(map(declared.has, (BOOL, NONE, RESULT)))
 
 
 def _spelt(parameter: Parameter) -> str:

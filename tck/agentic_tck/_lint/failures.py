@@ -1,35 +1,29 @@
-"""A handler that lets a workflow go on after its decision has failed (EXC-03)."""
+"""What goes wrong when a handler returns, and so lets the workflow go on (EXC-03)."""
 
-import sys
 from collections.abc import Iterator
 
 from astroid import nodes
 
 from agentic_tck._lint.agents import Component, Method
 from agentic_tck._lint.application import Application
-from agentic_tck._lint.classes import EXCEPTION, Class, class_meant, mirrored, of_binding
-from agentic_tck._lint.control import is_stub, may_return, own_nodes
+from agentic_tck._lint.classes import EXCEPTION, Class, of_binding
+from agentic_tck._lint.control import may_return, own_nodes
 from agentic_tck._lint.findings import Finding, finding
-from agentic_tck._lint.flow import produces
-from agentic_tck._lint.names import ERRORS, Outside, definitions, meaning, outside_name
-from agentic_tck._lint.sources import Node
-from agentic_tck._lint.typing_of import Type, callee_of, class_of_value, is_query
+from agentic_tck._lint.flow import may_be_the_event, produces, resolved_parameters
+from agentic_tck._lint.names import ERRORS, outside_name
+from agentic_tck._lint.raising import UNSEEN, Raising
+from agentic_tck._lint.typing_of import Type
 
 
-class _Unseen(Exception):
-    """Whatever code raises that the given files don't show."""
-
-
-_UNSEEN = mirrored(_Unseen)
-_HARMLESS = (sys.stdlib_module_names - {"urllib", "http", "socket", "subprocess"}) | {"structlog"}
-
-
-def open_gates(agent: Component, application: Application) -> Iterator[Finding]:
+def recovery_findings(agent: Component, application: Application) -> Iterator[Finding]:
     phases, handlers = agent.phases or [], agent.having("handle_exception")
-    table = {it.cls: handler for handler in handlers for it in taken_by(handler)}
+    table = handler_table(agent)
     if not any(map(lets_go_on, handlers)):
         return
-    raised = {it: _Raising(application).escaping(it.node) for it in phases}
+    raising = Raising(application)
+    raised = {it: raising.escaping(it.node) for it in phases}
+    if not any(it in table for it in of_binding("ResolutionException").lineage):
+        yield from _missing_afterwards(agent, table, raised, application)
     for handler in filter(lets_go_on, handlers):
         for place, decision in enumerate(phases):
             if decision.kind != "decision" or not _reaches(decision, handler, table, raised):
@@ -41,6 +35,41 @@ def open_gates(agent: Component, application: Application) -> Iterator[Finding]:
                 remedy = "Raise from the handler, or catch the error in the decision and stop"
                 yield finding(handler.node, "open-gate", problem, "EXC-03", remedy)
                 break
+
+
+def _missing_afterwards(
+    agent: Component,
+    table: dict[Class, Method],
+    raised: dict[Method, set[Class]],
+    application: Application,
+) -> Iterator[Finding]:
+    """A failed action adds nothing to the state, so a phase that needs its result fails too."""
+    phases = list(raised)
+    for place, method in enumerate(phases):
+        for it in resolved_parameters(method) if method.option("when") is None else ():
+            if not (wanted := it.wanted) or it.is_optional or may_be_the_event(wanted, agent):
+                continue
+            source, *others = [p for p in phases[:place] if produces(p, wanted) is not False] or [
+                method
+            ]
+            between = phases[phases.index(source) : place]
+            if others or not between or any(step.kind == "decision" for step in between):
+                continue
+            handlers = (handler_for(failure, table) for failure in raised[source])
+            going_on = sorted(h.name for h in handlers if h and lets_go_on(h))
+            if going_on and produces(source, wanted) and not application.is_bean(wanted, agent):
+                problem = f"if {source.name} fails, {going_on[0]} returns and there is no {wanted}"
+                remedy = "Make the parameter optional, or raise from the handler"
+                yield finding(it.node, "not-always-produced", problem, "EXC-03", remedy)
+
+
+def handler_table(agent: Component) -> dict[Class, Method]:
+    handlers = agent.having("handle_exception")
+    return {it.cls: handler for handler in handlers for it in taken_by(handler)}
+
+
+def handler_for(failure: Class, table: dict[Class, Method]) -> Method | None:
+    return next((table[it] for it in failure.lineage if it in table), None)  # EXC-02
 
 
 def taken_by(handler: Method) -> Type:
@@ -63,15 +92,15 @@ def lets_go_on(handler: Method) -> bool:
 def _reaches(
     decision: Method, handler: Method, table: dict[Class, Method], raised: dict[Method, set[Class]]
 ) -> bool:
-    for failure in {*raised[decision], _UNSEEN}:  # any code may fail in some way
-        if next((table[it] for it in failure.lineage if it in table), None) is handler:  # EXC-02
+    for failure in {*raised[decision], UNSEEN}:  # any code may fail in some way
+        if handler_for(failure, table) is handler:
             return True
     elsewhere = {it for method, found in raised.items() if method is not decision for it in found}
-    for cls in (it.cls for it in taken_by(handler) if _UNSEEN in raised[decision]):
+    for cls in (it.cls for it in taken_by(handler) if UNSEEN in raised[decision]):
         # Unseen code may raise it, unless the handler seems to be there for another phase.
         is_general = cls.node is None and cls.is_known and issubclass(cls, EXCEPTION)
         is_for_another = any(issubclass(it, cls) for it in elsewhere)
-        if not (is_for_another or str(cls) in ERRORS) and (is_general or _UNSEEN not in elsewhere):
+        if not (is_for_another or str(cls) in ERRORS) and (is_general or UNSEEN not in elsewhere):
             return issubclass(cls, EXCEPTION) or not cls.is_known
     return False
 
@@ -102,66 +131,3 @@ def _unguarded(
 
 def _stored_by(method: Method) -> set[str]:
     return {it.attrname for it in own_nodes(method.node, nodes.AssignAttr)}
-
-
-class _Raising:
-    """The exceptions that may come out of a function, through all that it calls."""
-
-    def __init__(self, application: Application) -> None:
-        self._application = application
-        self._known: dict[Node, set[Class]] = {}
-
-    def escaping(self, function: Node) -> set[Class]:
-        if function not in self._known:
-            found = self._known[function] = set()
-            for node in own_nodes(function, (nodes.Raise, nodes.Call)):
-                found |= {it for it in self._raised_by(node) if not _is_caught(it, node)}
-        return self._known[function]
-
-    def _raised_by(self, node: Node) -> set[Class]:
-        if isinstance(node, nodes.Raise):
-            cls = node.exc and (class_meant(meaning(node.exc)) or class_of_value(node.exc))
-            return {cls} if cls else set()
-        if is_query(node):
-            return {of_binding("LLMException")}
-        callee = callee_of(node)
-        if callee is None:
-            return {_UNSEEN} if _is_a_service(node.func) else set()
-        bodies = [callee]
-        if is_stub(callee):  # as in a protocol
-            named = self._application.methods_by_name.get(callee.name, ())
-            bodies = [it for it in named if not is_stub(it)]
-        return {it for body in bodies for it in self.escaping(body)} if bodies else {_UNSEEN}
-
-
-def _is_a_service(callee: Node) -> bool:
-    """Code of another library, or of a class that the given files don't define."""
-    found = meaning(callee)
-    if isinstance(found, Outside):
-        return found.name.islower() and found.package not in _HARMLESS
-    owner = class_of_value(callee.expr) if isinstance(callee, nodes.Attribute) else None
-    return owner is not None and not owner.is_known and str(owner) != "Logger"
-
-
-def _is_caught(failure: Class, node: Node) -> bool:
-    for outer in node.node_ancestors():
-        if isinstance(outer, nodes.FunctionDef):
-            break
-        if isinstance(outer, nodes.Try) and any(
-            it.parent_of(node) or it is node for it in outer.body
-        ):
-            for handler in outer.handlers:
-                if failure is _UNSEEN or _catches(handler, failure):
-                    return not any(map(_raises_again, handler.nodes_of_class(nodes.Raise)))
-    return False
-
-
-def _raises_again(statement: Node) -> bool:
-    found = definitions(statement.exc) if isinstance(statement.exc, nodes.Name) else []
-    return statement.exc is None or any(isinstance(it.parent, nodes.ExceptHandler) for it in found)
-
-
-def _catches(handler: Node, failure: Class) -> bool:
-    names = getattr(handler.type, "elts", [handler.type]) if handler.type else []
-    classes = [class_meant(meaning(it)) for it in names]
-    return not names or any(it is None or issubclass(failure, it) for it in classes)

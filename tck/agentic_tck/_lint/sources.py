@@ -17,6 +17,7 @@ from astroid.rebuilder import TreeRebuilder
 
 Node = Any
 """One of astroid's."""
+Parts = tuple[str, ...]
 
 MAX_FILE_BYTES = 5_000_000
 _NOT_SOURCE = ("__pycache__", "node_modules", "site-packages")
@@ -26,8 +27,7 @@ _NOT_SOURCE = ("__pycache__", "node_modules", "site-packages")
 class Source:
     path: Path
     """As it was given."""
-    place: Path
-    """Absolute, and without `.py` or `__init__.py`: what an import of it spells out."""
+    folder: Parts
     lines: list[str]
     program: "Program"
     module: Node = None
@@ -48,8 +48,9 @@ class Program:
         AstroidBuilder(MANAGER)  # which makes the built-ins known
         self.sources: list[Source] = []
         self.unreadable: list[Unreadable] = []
-        self._by_place: dict[Path, Source] = {}
-        self._by_name: dict[str, list[tuple[Path, Source]]] = defaultdict(list)
+        self._by_place: dict[Parts, Source] = {}
+        self._by_name: dict[str, dict[Parts, Source]] = defaultdict(dict)
+        """For an absolute import, the file that it means from each folder."""
         self._names: dict[str, set[str]] = defaultdict(set)
         for path in _files_in(paths):
             try:
@@ -64,16 +65,16 @@ class Program:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"it is past the limit of {MAX_FILE_BYTES:,} bytes")
         text, place = decode_source(path.read_bytes()), path.resolve().with_suffix("")
-        place = place.parent if place.name == "__init__" else place
-        source = Source(path, place, text.split("\n"), self)
+        source = Source(path, place.parent.parts, text.split("\n"), self)
+        place = place.parent if place.name == "__init__" else place  # as an import spells it
         with warnings.catch_warnings(action="ignore"):
             source.module = _Builder(source).visit_module(ast.parse(text), "given", "", False)
         source.module.source = source
         self.sources.append(source)
-        self._by_place[place] = source
-        for root in place.parents:
+        self._by_place[place.parts] = source
+        for depth, root in enumerate(reversed(place.parents), 1):
             if not (root / "__init__.py").exists():
-                self._by_name[".".join(place.relative_to(root).parts)].append((root, source))
+                self._by_name[".".join(place.parts[depth:])][root.parts] = source
 
     def names_from(self, package: str) -> set[str]:
         """All that the program takes from a package, by import or as an attribute."""
@@ -81,15 +82,17 @@ class Program:
 
     def imported(self, name: str, importer: Source) -> Source | None:
         """`name` has a leading dot for each level of a relative import."""
+        folder = importer.folder
         if level := len(name) - len(name.lstrip(".")):
-            above = importer.path.resolve().parents
-            folder = above[min(level, len(above)) - 1]
-            return self._by_place.get(folder.joinpath(*name[level:].split(".")))
-        found = [it for it in self._by_name.get(name, ()) if it[1] is not importer]
-        near = [(len(root.parts), it) for root, it in found if importer.place.is_relative_to(root)]
-        if near:
-            return max(near, key=lambda it: it[0])[1]
-        return found[0][1] if len(found) == 1 and name not in sys.stdlib_module_names else None
+            names = filter(None, name.split("."))
+            return self._by_place.get((*folder[: max(0, len(folder) + 1 - level)], *names))
+        if not (roots := self._by_name.get(name)):
+            return None
+        nearest_first = (roots.get(folder[:depth]) for depth in range(len(folder), 0, -1))
+        if near := next((it for it in nearest_first if it and it is not importer), None):
+            return near
+        only, *others = roots.values()
+        return None if others or only is importer or name in sys.stdlib_module_names else only
 
 
 def source_of(node: Node) -> Source:

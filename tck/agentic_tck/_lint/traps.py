@@ -7,14 +7,14 @@ from astroid import nodes
 from _agentic_flow import DROPPED_PHASE
 from agentic_tck._lint.agents import Component, Method
 from agentic_tck._lint.application import Application, fired_by
-from agentic_tck._lint.classes import EXCEPTION, NONE, RESULT, is_subclass, mirrored, of_binding
-from agentic_tck._lint.control import falls_off, is_stub, own_nodes
+from agentic_tck._lint.classes import EXCEPTION, is_subclass, mirrored, of_binding
+from agentic_tck._lint.control import own_nodes
 from agentic_tck._lint.deployments import Bean, Deployment
 from agentic_tck._lint.failures import taken_by
 from agentic_tck._lint.findings import Finding, finding
-from agentic_tck._lint.names import definitions, role_of
+from agentic_tck._lint.names import definitions
 from agentic_tck._lint.sources import Node
-from agentic_tck._lint.typing_of import annotated, is_self
+from agentic_tck._lint.typing_of import is_self
 
 _TRANSACTIONS = ("Connection", "Cursor", "Session", "AsyncSession", "AsyncConnection")
 
@@ -24,33 +24,8 @@ def traps_in(component: Component, application: Application) -> Iterator[Finding
         mistake = DROPPED_PHASE._replace(problem=f"{override.name}: {DROPPED_PHASE.problem}")
         yield finding(override, *mistake)
     if component.is_agent:
-        for method in component.methods:
-            yield from _of_result(method)
         yield from _dead_handlers(component)
         yield from _shared_values(component)
-
-
-def _of_result(method: Method) -> Iterator[Finding]:
-    name, declared = method.name, annotated(method.node.returns)
-    values = [it for it in method.returns if it is not None]
-    if method.kind == "decision":
-        is_meant = method.node.returns is not None and (not declared or declared.has(NONE))
-        if falls_off(method.node) and not (is_meant or is_stub(method.node)):
-            problem = f"{name} can end without a `return`, which stops the workflow in silence"
-            yield finding(method.node, "silent-stop", problem, "DEC-07", "Return True or False")
-        for value in filter(_is_empty, values):
-            problem = f"{value.as_string()} does not stop the workflow, as only False and None do"
-            yield finding(value, "no-stop", problem, "DEC-08", "Return False")
-    gives_a_result = (declared and declared.has(RESULT)) or "Result" in map(role_of, values)
-    if gives_a_result and method.kind in ("trigger", "action"):
-        problem = f"{name} is no decision, so its Result neither stops the workflow nor is kept"
-        yield finding(method.node, "no-stop", problem, "DEC-10", "Make it a @decision")
-
-
-def _is_empty(value: Node) -> bool:
-    if isinstance(value, nodes.Const):
-        return not isinstance(value.value, bool | None) and not value.value
-    return False
 
 
 def _dead_handlers(agent: Component) -> Iterator[Finding]:
