@@ -1,15 +1,16 @@
-"""Follows docs/implementers/guide.md in an empty folder, with the files and commands that the
-page shows.
-"""
+"""Follows the guide and the tutorial in an empty folder, with the files and commands they show."""
 
 import os
 import re
 import shlex
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import yaml
+
+from reference.models import stub
 
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs/implementers/guide.md").read_text("utf-8")
@@ -27,7 +28,7 @@ class Shell:
         self.folder, self.activation, self.commands = folder, "", []
 
     def run(self, command):
-        unwanted = ("PYTEST", "PYTHON", "VIRTUAL_ENV", "CI", "FORCE_COLOR")
+        unwanted = ("PYTEST", "PYTHON", "VIRTUAL_ENV", "CI", "FORCE_COLOR", "AGENTIC_", "OPENAI_")
         environment = {k: v for k, v in os.environ.items() if not k.startswith(unwanted)}
         environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
         script = self.activation + command.replace("pip install path/to/clone", INSTALL)
@@ -62,16 +63,32 @@ def patch(path, diff):
     path.write_text(path.read_text().replace(before, after))
 
 
-def test_the_guide_leads_from_an_empty_folder_to_a_green_badge(tmp_path):
+def followed(page, tmp_path):
     shell = Shell(tmp_path)
-    for name, language, text in BLOCK.findall(GUIDE):
+    for name, language, text in BLOCK.findall(page):
         if language == "console":
             shell.follow(text)
         elif language == "diff":
             patch(tmp_path / name, text)
-        else:
+        elif language != "sh":
             (tmp_path / name).write_text(text)
-    assert shell.commands == re.findall(r"^\$ (.*)", GUIDE, re.M)
+    assert shell.commands == re.findall(r"^\$ (.*)", page, re.M)
+    return shell
+
+
+def test_the_tutorial_leads_to_an_agent_that_is_checked_fuzzed_and_run(tmp_path):
+    page = (ROOT / "docs/agent-authors/tutorial.md").read_text("utf-8")
+    with stub.Server() as server:  # in place of the local model
+        server.will(stub.openai_body('{"level": "low"}'))
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            followed(page.replace("http://127.0.0.1:18089", server.url), tmp_path)
+        finally:
+            server.shutdown()
+
+
+def test_the_guide_leads_from_an_empty_folder_to_a_green_badge(tmp_path):
+    shell = followed(GUIDE, tmp_path)
     for program in ("pytest", "agentic-tck"):
         assert shell.run(f"command -v {program}").stdout == f"{tmp_path}/.venv/bin/{program}\n"
     (badge,) = re.findall(r"\]\((.*)\)", (tmp_path / "README.md").read_text())

@@ -9,10 +9,12 @@ from agentic_tck.strategies._requests import Schema
 BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
 ROUNDEST = (0.5, 50, 100, 1000)
 ROUND = (0.1, 0.25, 0.5, 0.7, 0.75, 0.8, 0.9, 2, 3, 5, 10, 50, 100, 500, 1000, 5000, 10_000)
+SCORES = (0.0, 0.05, 0.2, 0.5, 0.8, 0.95, 1.0)
 NEGATIVE = (-1, -0.01, -100, -(2**31) - 1)
 EXTREME = (0.005, 10**6, 2**31, 2**63, 10**30)
 
 ODD_TEXTS = ("", "a", " ", "{}", "\n", 'It\'s "so"', "one\ntwo", "Use {} or {name}", " Padded ")
+BLANK_TEXTS = ("", " ", "\n")
 RARE_TEXTS = ("0", "null", "N/A", "a,b", "é😀", "%s \\1", "<b>&</b>", "../a", "long " * 1000)
 YES = ("yes", "Yes", "YES", "Yes.", " yes\n", "true", "OK", "Yes, but not now.")
 NO = ("no", "No", "NO", "No.", " no\n", "false", "Maybe", "No, I can't say yes.")

@@ -34,7 +34,8 @@ def free_text(dice: Dice, echoes: Echoes) -> str:
     respelt = [it for word in words for it in (word.upper(), word.title(), f"{word}.")]
     odd, rare = edges.ODD_TEXTS, edges.RARE_TEXTS
     said = [*echoes.strings, *map(str, echoes.numbers)]
-    return dice.pick_among(odd, edges.YES, edges.YES[:1], edges.NO, words, said, respelt, rare)
+    usual = odd, edges.YES, edges.YES[:1], edges.NO, words, said, respelt, rare
+    return dice.pick_among(*usual, odd[:1], edges.BLANK_TEXTS)
 
 
 class Builder:
@@ -127,6 +128,8 @@ class Builder:
             edges.around([*edges.NEGATIVE, *(-it for it in echoed)], node)[::3],
             edges.around(edges.EXTREME, node)[::3],
         ]
+        if node.get("type") == "number" and len(bounds) < 2:  # often a score, by the prompt alone
+            groups += [list(edges.SCORES)] * 3
         fits = set(fitting(node, {it for group in groups for it in group}))
         if "multipleOf" in node:  # far from zero, libraries differ on what is a multiple
             fits = {it for it in fits if abs(it) <= max(10**6, abs(low), abs(high))}
