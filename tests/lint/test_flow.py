@@ -137,7 +137,9 @@ CAUGHT = "try: return service.check()\n            except Down: return None"
         (False, {"error": "Declined"}),
         (False, {"error": "Down", "decision": CAUGHT}),
         (False, {"decision": "return Risk()"}),
-        (False, {"needs": "risk: Risk"}),
+        (True, {"needs": "risk: Risk"}),
+        (False, {"needs": "risk: Risk", "error": "Exception"}),
+        (False, {"needs": "risk: Risk | None"}),
     ],
 )
 def test_a_handler_that_lets_a_failed_decision_pass(marked, is_open, changes):
@@ -244,7 +246,15 @@ def test_slips_in_what_a_phase_returns(marked):
                 self.tell()  #! not-awaited
                 llm.aquery("Note it")  #! not-awaited
                 await self.tell()
+                if llm.aquery("Is it high?", result_type=bool):  #! not-awaited
+                    return await asyncio.gather(llm.aquery("Why?"))
                 return Risk  #! class-returned
+            @decision
+            def ask(self, llm: LargeLanguageModel) -> bool:
+                return llm.query("Is it safe?")  #! no-stop
+            @decision
+            def pick(self, order: Order):
+                return Receipt if order.is_odd else []  #! class-returned no-stop
         @agent
         class UsesIt(Shop):
             @action

@@ -74,6 +74,6 @@ def test_the_counts_of_rules_are_the_catalogues(page):
 
 
 def test_each_rule_of_jakartas_that_decides_nothing_has_its_reason(page):
-    table = page.partition("| Why they decide nothing |")[2].partition("\n\n")[0]
+    table = page.partition("| Why they are only advice |")[2].partition("\n\n")[0]
     advice = (rule for rule in RULES.values() if rule.in_java and not rule.cites)
     assert rules_in(table) == {rule.id for rule in advice if rule.source != "P"}

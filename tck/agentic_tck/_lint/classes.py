@@ -4,7 +4,7 @@ import asyncio
 import builtins
 import sys
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from astroid import nodes
 
@@ -15,6 +15,7 @@ _PLAIN_BASES = ("BaseModel", "BaseSettings", "RootModel", "SQLModel")
 _NO_BASES = ("object", "Generic", "ABC", "Protocol")
 _STRUCTURAL_PACKAGES = ("collections", "typing", "typing_extensions", "numbers")
 _SAME = {"IOError": "OSError", "List": "list", "Dict": "dict", "Set": "set", "Tuple": "tuple"}
+_mirrors: dict[type, "Class"] = {}
 
 
 class Class(type):
@@ -35,7 +36,7 @@ class Class(type):
 
     @property
     def heirs(cls) -> "list[Class]":
-        heirs: list[Class] = type.__subclasses__(cls)
+        heirs: list[Class] = cast(Any, type).__subclasses__(cls)
         return [*heirs, *(it for heir in heirs for it in heir.heirs)]
 
     @property
@@ -60,9 +61,11 @@ def _made(name: str, bases: list[Class], node: Node = None, **flags: bool) -> Cl
         return Class(name, (), fields | {"is_opaque": True})
 
 
-@cache
 def mirrored(real: type) -> Class:
-    return _made(real.__name__, [mirrored(it) for it in real.__bases__ if it is not object])
+    if real not in _mirrors:
+        bases = [mirrored(it) for it in real.__bases__ if it is not object]
+        _mirrors[real] = _made(real.__name__, bases)
+    return _mirrors[real]
 
 
 @cache
@@ -116,7 +119,7 @@ def class_of(node: Node) -> Class:
 
 
 def is_subclass(cls: Class, base: Class) -> bool | None:
-    if issubclass(cls, base):
+    if base in cls.lineage:
         return True
     if base.is_structural:  # which a class of the program matches only if it has these members
         methods = (it.name for it in base.node.mymethods()) if base.node else ()

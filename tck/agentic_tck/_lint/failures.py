@@ -14,6 +14,8 @@ from agentic_tck._lint.names import ERRORS, outside_name
 from agentic_tck._lint.raising import UNSEEN, Raising
 from agentic_tck._lint.typing_of import Type
 
+_RAISE = "Raise from the handler, or catch the error in the decision and stop"
+
 
 def recovery_findings(agent: Component, application: Application) -> Iterator[Finding]:
     phases, handlers = agent.phases or [], agent.having("handle_exception")
@@ -30,10 +32,10 @@ def recovery_findings(agent: Component, application: Application) -> Iterator[Fi
                 continue
             if action := _unguarded(agent, place, handler, application):
                 problem = (
-                    f"if {decision.name} fails, {handler.name} returns and {action.name} still runs"
+                    f"if `{decision.name}` fails, `{handler.name}` returns and `{action.name}` "
+                    "still runs"
                 )
-                remedy = "Raise from the handler, or catch the error in the decision and stop"
-                yield finding(handler.node, "open-gate", problem, "EXC-03", remedy)
+                yield finding(handler.node, "open-gate", problem, "EXC-03", _RAISE)
                 break
 
 
@@ -43,24 +45,29 @@ def _missing_afterwards(
     raised: dict[Method, set[Class]],
     application: Application,
 ) -> Iterator[Finding]:
-    """A failed action adds nothing to the state, so a phase that needs its result fails too."""
+    """A failed phase adds nothing to the state, so a phase that needs its result fails too."""
     phases = list(raised)
     for place, method in enumerate(phases):
         for it in resolved_parameters(method) if method.option("when") is None else ():
             if not (wanted := it.wanted) or it.is_optional or may_be_the_event(wanted, agent):
                 continue
-            source, *others = [p for p in phases[:place] if produces(p, wanted) is not False] or [
-                method
-            ]
-            between = phases[phases.index(source) : place]
-            if others or not between or any(step.kind == "decision" for step in between):
+            sources = [at for at in range(place) if produces(phases[at], wanted) is not False]
+            if len(sources) != 1 or application.is_bean(wanted, agent):
                 continue
-            handlers = (handler_for(failure, table) for failure in raised[source])
-            going_on = sorted(h.name for h in handlers if h and lets_go_on(h))
-            if going_on and produces(source, wanted) and not application.is_bean(wanted, agent):
-                problem = f"if {source.name} fails, {going_on[0]} returns and there is no {wanted}"
-                remedy = "Make the parameter optional, or raise from the handler"
-                yield finding(it.node, "not-always-produced", problem, "EXC-03", remedy)
+            source, *between = phases[sources[0] : place]
+            if not produces(source, wanted) or any(step.kind == "decision" for step in between):
+                continue
+            takers = {handler_for(failure, table) for failure in raised[source]}
+            for handler in (h for h in agent.methods if h in takers and lets_go_on(h)):
+                problem = (
+                    f"if `{source.name}` fails, `{handler.name}` returns and later phases lack "
+                    f"its {wanted}"
+                )
+                if source.kind == "decision":
+                    yield finding(handler.node, "open-gate", problem, "EXC-03", _RAISE)
+                else:
+                    remedy = "Make the parameter optional, or raise from the handler"
+                    yield finding(it.node, "not-always-produced", problem, "EXC-03", remedy)
 
 
 def handler_table(agent: Component) -> dict[Class, Method]:
@@ -98,10 +105,10 @@ def _reaches(
     elsewhere = {it for method, found in raised.items() if method is not decision for it in found}
     for cls in (it.cls for it in taken_by(handler) if UNSEEN in raised[decision]):
         # Unseen code may raise it, unless the handler seems to be there for another phase.
-        is_general = cls.node is None and cls.is_known and issubclass(cls, EXCEPTION)
+        is_general = cls.node is None and cls.is_known and EXCEPTION in cls.lineage
         is_for_another = any(issubclass(it, cls) for it in elsewhere)
         if not (is_for_another or str(cls) in ERRORS) and (is_general or UNSEEN not in elsewhere):
-            return issubclass(cls, EXCEPTION) or not cls.is_known
+            return EXCEPTION in cls.lineage or not cls.is_known
     return False
 
 

@@ -42,7 +42,8 @@ def finding(node: Node, code: str, problem: str, rule: str, remedy: str) -> Find
 def _is_silenced(source: Source, lines: Iterable[int], code: str) -> bool:
     silencers = filter(None, map(_silencers_in(source).get, lines))
     return any(
-        it["codes"] is None or code in re.split(r"[\s,]+", it["codes"].lower()) for it in silencers
+        it["codes"] is None or code in re.split(r"[\s,]+", it["codes"].lower().replace("_", "-"))
+        for it in silencers
     )
 
 

@@ -74,7 +74,7 @@ def _not_always_there(
             if any(step.kind == "decision" for step in between) or not produces(source, wanted):
                 continue  # which may stop the workflow when the value is missing
             if reason := _why_it_may_lack(source, wanted):
-                problem = f"{method.name} always needs its {wanted}, but {source.name} {reason}"
+                problem = f"`{method.name}` always needs its {wanted}, but `{source.name}` {reason}"
                 remedy = "Make the parameter optional, or give the action a `when=`"
                 yield finding(it.node, "not-always-produced", problem, "FLOW-02", remedy)
 
@@ -103,6 +103,6 @@ def _hidden_by_the_event(agent: Component, phases: list[Method]) -> Iterator[Fin
         )
         if not passes_it_on and (taker := next(takers, None)):
             problem = (
-                f"{taker.name} gets the event, and never the {event} that {method.name} returns"
+                f"`{taker.name}` gets the event, and never the {event} that `{method.name}` returns"
             )
             yield finding(method.node, "hidden-result", problem, "RES-04", "Return another class")

@@ -39,7 +39,7 @@ def refusals_of(component: Component, application: Application) -> Iterator[Find
         yield from _of_annotation(parameter, "DEP-09")
     for method in component.having("observes"):
         if not component.is_shared:
-            problem = f"{method.name} observes on a workflow-scoped class, so it is never called"
+            problem = f"`{method.name}` observes on a workflow-scoped class, so it is never called"
             remedy = "Make the class @application_scoped"
             yield finding(method.node, "dead-observer", problem, "DEP-12", remedy)
     if component.is_agent:
@@ -53,14 +53,14 @@ def _of_agent(agent: Component) -> Iterator[Finding]:
     triggers, steps = agent.having("trigger"), agent.having(*STEPS)
     if len(triggers) > 1 or (agent.is_whole and not triggers):
         node = triggers[1].node if triggers else agent.node
-        problem = f"{agent.cls} has {len(triggers) or 'no'} triggers"
+        problem = f"{agent.cls} has {'more than one' if triggers else 'no'} trigger"
         yield _refused(node, problem, "DEP-01", "Put @trigger on exactly one method")
     for method in agent.having("outcome")[1:]:
         problem = f"{agent.cls} has more than one outcome"
         yield _refused(method.node, problem, "DEP-02", "Keep @outcome on one of them")
     unordered = [it for it in steps if it.order is None and not _has_starred_options(it)]
     if unordered and any(it.order is not None for it in steps):
-        problem = f"some steps have an order, but not {unordered[0].name}"
+        problem = f"some steps have an order, but not `{unordered[0].name}`"
         remedy = "Give `order` or @priority to every step, or to none"
         yield _refused(unordered[0].node, problem, "DEP-04", remedy)
 
@@ -73,29 +73,29 @@ def _has_starred_options(method: Method) -> bool:
 def _of_method(method: Method) -> Iterator[Finding]:
     node, name, declared = method.node, method.name, annotated(method.node.returns)
     if len(kinds := [f"@{it}" for it in method.roles if it in PHASES]) > 1:
-        problem = f"{name} has {' and '.join(kinds)}"
+        problem = f"`{name}` has {' and '.join(kinds)}"
         yield _refused(node, problem, "DEP-03", "Give each phase a method of its own")
     if {"builtins.staticmethod", "builtins.classmethod"} & set(
         map(outside_name, decorators_of(node))
     ):
-        yield _refused(node, f"{name} takes no `self`", "DEP-11", "Make it an ordinary method")
+        yield _refused(node, f"`{name}` takes no `self`", "DEP-11", "Make it an ordinary method")
         return
     if "priority" in method.roles and method.kind not in STEPS:
         yield _refused(node, "@priority orders only steps", "FLOW-05", "Remove it, or add @action")
     is_unused = declared and any(str(it) not in _NEVER for it in declared.without(NONE))
     if method.kind in ("outcome", "handle_exception") and is_unused:
-        problem = f"nothing would use what {name} returns"
+        problem = f"nothing would use what `{name}` returns"
         yield _refused(node, problem, "DEP-06", "Annotate it `-> None`")
     if method.kind == "decision" and declared and not declared.without(NONE):
-        problem = f"{name} returns None, which always stops the workflow"
+        problem = f"`{name}` returns None, which always stops the workflow"
         yield _refused(node, problem, "DEP-14", "Return a bool, or make it an @action")
     if "observes" in method.roles and len(method.parameters) != 1:
-        problem = f"the observer {name} must take the event, and nothing else"
+        problem = f"the observer `{name}` must take the event, and nothing else"
         yield _refused(node, problem, "EVT-05", "Ask for all else in the constructor")
     is_callback = {"post_construct", "pre_destroy"} & set(method.roles)
     for parameter in method.parameters:
         if is_callback and not parameter.has_default:
-            problem = f"{name} is called with no arguments"
+            problem = f"`{name}` is called with no arguments"
             yield _refused(parameter.node, problem, "SCO-07", "Ask for it in the constructor")
         else:
             yield from _of_annotation(parameter, "DEP-11")
@@ -129,7 +129,7 @@ def _of_trigger(trigger: Method, agent: Component, application: Application) -> 
     event = agent.event
     if not trigger.parameters or (event and (event.has(FACADE) or event.has(EVENTS))):
         remedy = "Take the event, annotated with its class, as the first parameter"
-        yield _refused(trigger.node, f"{trigger.name} has no event parameter", "DEP-05", remedy)
+        yield _refused(trigger.node, f"`{trigger.name}` has no event parameter", "DEP-05", remedy)
     for it in trigger.parameters[1:]:
         if it.wanted and not it.is_optional and application.is_bean(it.wanted, agent) is False:
             problem = f"a {it.wanted} could only be a second event"
@@ -144,10 +144,10 @@ def _of_handlers(agent: Component) -> Iterator[Finding]:
             is_subclass(it.cls, mirrored(BaseException)) is False for it in taken
         ):
             remedy = "Take an exception class, or a union of them, as the first parameter"
-            yield _refused(method.node, f"{method.name} takes no exception", "DEP-07", remedy)
+            yield _refused(method.node, f"`{method.name}` takes no exception", "DEP-07", remedy)
         for member in (it for it in taken or () if it.cls.is_known):
             if handled.setdefault(member, method) is not method:
-                problem = f"{handled[member].name} handles {member} already"
+                problem = f"`{handled[member].name}` handles {member} already"
                 yield _refused(method.node, problem, "DEP-14", "Merge the two handlers")
 
 

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from agentic_tck._lint.agents import Component, Method
-from agentic_tck._lint.classes import BOOL, EVENTS, NONE, RESULT
+from agentic_tck._lint.classes import BOOL, EVENTS, NONE, RESULT, mirrored
 from agentic_tck._lint.control import falls_off, is_stub, own_nodes
 from agentic_tck._lint.findings import Finding, finding
 from agentic_tck._lint.names import meaning, role_of
 from agentic_tck._lint.sources import Node
-from agentic_tck._lint.typing_of import annotated, callee_of, class_of_value, is_query
+from agentic_tck._lint.typing_of import annotated, callee_of, class_of_value, is_query, of_class
+
+_NEVER_BOOL = [mirrored(it) for it in (str, int, float, list, dict)]
+_EMPTY = ("0", "0.0", "''", "[]", "{}", "()")
+_USES = nodes.UnaryOp, nodes.Compare, nodes.Attribute
 
 
 def result_findings(agent: Component) -> Iterator[Finding]:
@@ -18,30 +22,43 @@ def result_findings(agent: Component) -> Iterator[Finding]:
         if method.kind == "decision":
             yield from _of_decision(method)
         elif method.kind in ("trigger", "action") and _seems_to_decide(method, agent):
-            problem = f"{method.name} is no decision, so its result can't stop the workflow"
+            problem = f"`{method.name}` is not a decision, so its result can't stop the workflow"
             yield finding(method.node, "no-stop", problem, "DEC-10", "Make it a @decision")
-        for value in filter(None, method.returns):
-            is_class = isinstance(meaning(value), nodes.ClassDef)
-            if is_class and method.gives and str(method.gives[0].cls) != "type":
-                problem = f"{method.name} returns the class {value.as_string()}, and no instance"
+        declared = annotated(method.node.returns)
+        takes_classes = declared and any(str(it.cls) == "type" for it in declared)
+        for value in _results_of(method) if declared or not method.node.returns else ():
+            if isinstance(meaning(value), nodes.ClassDef) and not takes_classes:
+                problem = f"`{method.name}` returns the class {value.as_string()}, not an instance"
                 yield finding(value, "class-returned", problem, "RES-02", "Call the class")
-        for call in filter(_gives_a_coroutine, _dropped_calls(method)):
-            problem = f"{call.func.as_string()} never runs, since it is not awaited"
+        for call in filter(_is_never_awaited, own_nodes(method.node, nodes.Call)):
+            problem = f"`{call.func.as_string()}` never runs, since it is not awaited"
             yield finding(call, "not-awaited", problem, "ASY-01", "Put `await` before it")
+
+
+def _results_of(method: Method) -> list[Node]:
+    values = [it for it in method.returns if it is not None]
+    for it in values:
+        values += (it.body, it.orelse) if isinstance(it, nodes.IfExp) else ()
+    return values
 
 
 def _of_decision(method: Method) -> Iterator[Finding]:
     declared = annotated(method.node.returns)
     is_meant = method.node.returns is not None and (not declared or declared.has(NONE))
     if falls_off(method.node) and not (is_meant or is_stub(method.node)):
-        problem = f"{method.name} can end without a `return`, which stops the workflow in silence"
+        problem = f"`{method.name}` can end without a `return`, which stops the workflow in silence"
         yield finding(method.node, "silent-stop", problem, "DEC-07", "Return True or False")
-    for it in method.returns:
-        if isinstance(it, nodes.Const) and not (it.value or isinstance(it.value, bool | None)):
+    for it in _results_of(method):
+        cls = class_of_value(it)
+        if declared == of_class(BOOL) and cls in _NEVER_BOOL:
+            problem = f"`{method.name}` is declared to return a bool, and this is of type {cls}"
+            remedy = "Return a bool, as a query does with result_type=bool"
+            yield finding(it, "no-stop", problem, "DEC-12", remedy)
+        elif it.as_string() in _EMPTY:
             problem = f"{it.as_string()} does not stop the workflow, as only False and None do"
             yield finding(it, "no-stop", problem, "DEC-08", "Return False")
-    for call in _dropped_calls(method):
-        if class_of_value(call) is RESULT:
+    for call in own_nodes(method.node, nodes.Call):
+        if isinstance(call.parent, nodes.Expr) and class_of_value(call) is RESULT:
             problem = "this Result is not returned, so it decides nothing"
             yield finding(call, "no-stop", problem, "DEC-04", "Return it")
 
@@ -59,9 +76,11 @@ def _seems_to_decide(method: Method, agent: Component) -> bool:
     return not any(it and it.has(BOOL) for it in wants)
 
 
-def _dropped_calls(method: Method) -> list[Node]:
-    values = (it.value for it in own_nodes(method.node, nodes.Expr))
-    return [it for it in values if isinstance(it, nodes.Call)]
+def _is_never_awaited(call: Node) -> bool:
+    """It is dropped or tested. One that is returned, the engine awaits (ASY-05)."""
+    parent = call.parent
+    is_tested = getattr(parent, "test", None) is call or isinstance(parent, _USES)
+    return (is_tested or isinstance(parent, nodes.Expr)) and _gives_a_coroutine(call)
 
 
 def _gives_a_coroutine(call: Node) -> bool:

@@ -7,7 +7,7 @@ from astroid import nodes
 from _agentic_flow import DROPPED_PHASE
 from agentic_tck._lint.agents import Component, Method
 from agentic_tck._lint.application import Application, fired_by
-from agentic_tck._lint.classes import EXCEPTION, is_subclass, mirrored, of_binding
+from agentic_tck._lint.classes import EXCEPTION, Class, is_subclass, mirrored, of_binding
 from agentic_tck._lint.control import own_nodes
 from agentic_tck._lint.deployments import Bean, Deployment
 from agentic_tck._lint.failures import taken_by
@@ -21,8 +21,7 @@ _TRANSACTIONS = ("Connection", "Cursor", "Session", "AsyncSession", "AsyncConnec
 
 def traps_in(component: Component, application: Application) -> Iterator[Finding]:
     for override in component.dropping:
-        mistake = DROPPED_PHASE._replace(problem=f"{override.name}: {DROPPED_PHASE.problem}")
-        yield finding(override, *mistake)
+        yield finding(override, *DROPPED_PHASE)
     if component.is_agent:
         yield from _dead_handlers(component)
         yield from _shared_values(component)
@@ -34,7 +33,7 @@ def _dead_handlers(agent: Component) -> Iterator[Finding]:
             is_interrupt = is_subclass(cls, EXCEPTION) is False and not issubclass(EXCEPTION, cls)
             is_interrupt &= issubclass(cls, mirrored(BaseException))
             if is_interrupt or cls is of_binding("LimitExceeded"):
-                problem = f"a {cls} goes to no handler, so {handler.name} never sees one"
+                problem = f"a {cls} goes to no handler, so `{handler.name}` never sees one"
                 remedy = "Clean up in a pre_destroy or a provider"
                 yield finding(handler.node, "dead-handler", problem, "EXC-11", remedy)
 
@@ -113,7 +112,7 @@ def _nested_transactions(deployment: Deployment) -> Iterator[Finding]:
     }
     agents = [it for it in deployment.components if it.phases and opened]
 
-    def held_by(agent: Component, methods: list[Method]) -> set[object]:
+    def held_by(agent: Component, methods: list[Method]) -> set[Class | None]:
         parameters = (*agent.constructor, *(p for it in methods for p in it.parameters))
         return {it.wanted.only for it in parameters if it.wanted} & opened
 

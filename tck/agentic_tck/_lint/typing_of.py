@@ -124,7 +124,7 @@ def _subscripted(node: Node) -> Type | None:
     if name in ("Union", "Optional"):
         return union([*map(annotated, inside), *[of_class(NONE)] * (name == "Optional")])
     cls = None if name == "Literal" else class_meant(origin)
-    return cls and Type([Member(cls, tuple(map(annotated, inside)))])
+    return None if cls is None else Type([Member(cls, tuple(map(annotated, inside)))])
 
 
 def is_named(annotation: Node, depth: int = 8) -> bool:
