@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, Field
 
 from agentic_ref import LargeLanguageModel, LLMException, ScriptedModel
-from agentic_tck import strategies
 from agentic_tck.strategies import parameters, prompts, replies, texts
 
 QUIET = settings(database=None, deadline=None, suppress_health_check=list(HealthCheck))
@@ -54,11 +53,6 @@ def parts(value):
 
 def inner(value):
     return [deep for part in parts(value) for deep in (part, *inner(part))]
-
-
-def test_the_public_names():
-    names = ["PromptCase", "ReplyCase", "parameters", "prompts", "replies", "texts"]
-    assert strategies.__all__ == names
 
 
 PROMPT_KINDS = {

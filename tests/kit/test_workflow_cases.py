@@ -116,7 +116,7 @@ def test_a_generated_failure_is_short_and_charged_to_the_broken_rule(name):
     (fault,) = (it for it in FAULTS if it.name == name)
     (finding,) = run_check(CHECKS["RES-08/generated_agents"], fault.engine(), Settings())
     assert finding.rule == fault.rule
-    _, after_the_helpers = program_in(finding).split("\ndef note(")
+    _, after_the_helpers = program_in(finding).split("\nclass Value:")
     assert len(after_the_helpers.splitlines()) < 20
 
 
