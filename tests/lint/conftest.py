@@ -7,7 +7,7 @@ import pytest
 from agentic_tck._command.main import main
 
 HEAD = """\
-import textwrap
+import enum, textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Final, NoReturn, Protocol
 from agentic_ref import *

@@ -40,6 +40,8 @@ def test_prompts_that_are_put_together(calls):
         def change():
             global CHANGING
             CHANGING = "{} {}"
+        class Kinds(enum.Enum):
+            ONE = "one {}"
         class Prompts:
             SHORT = SINGLE + " more"
     """
@@ -51,6 +53,7 @@ def test_prompts_that_are_put_together(calls):
         llm.query("{{}} in {} words".format(MOST), x)
         llm.query("{} in %d words" % MOST, x, y)  #! token-count
         llm.query(" ".join([SINGLE, "and {}"]), x)  #! token-count
+        llm.query(Kinds.ONE.value)  #! token-count
         llm.query(Prompts.SHORT)  #! token-count
         llm.query(SINGLE if y else TWO, x)  #! token-count
         llm.query(BY_LANGUAGE["en"], x)

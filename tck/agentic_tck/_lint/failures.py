@@ -17,7 +17,13 @@ from agentic_tck._lint.typing_of import Type
 _RAISE = "Raise from the handler, or catch the error in the decision and stop"
 
 
-def recovery_findings(agent: Component, application: Application) -> Iterator[Finding]:
+def recovery_findings(agent: Component, application: Application) -> list[Finding]:
+    """One for each handler or parameter: the last, since an action that runs is the worse news."""
+    found = _after_recovery(agent, application)
+    return list({(it.path, it.line, it.column): it for it in found}.values())
+
+
+def _after_recovery(agent: Component, application: Application) -> Iterator[Finding]:
     phases, handlers = agent.phases or [], agent.having("handle_exception")
     table = handler_table(agent)
     if not any(map(lets_go_on, handlers)):

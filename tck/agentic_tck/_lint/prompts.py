@@ -56,6 +56,8 @@ def _texts_of(node: Node) -> list[Text] | None:
             return _called(node)
         case nodes.Subscript():
             return _looked_up(node.value, node.slice)
+        case nodes.Attribute(attrname="value") if texts_of(node.expr) != _UNKNOWN:
+            return texts_of(node.expr)  # of an enum's member
         case nodes.Name() | nodes.Attribute():
             return [text for it in _variables_for(node) for text in _of_variable(it) or _UNKNOWN]
     return None
