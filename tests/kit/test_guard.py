@@ -173,11 +173,7 @@ def test_a_program_that_only_passes_the_option_on_leaves_the_report(published):
     assert published().verifies
 
 
-def test_looking_for_a_debugger_does_not_deadlock_with_the_garbage_collector():
-    """Python before 3.11.9 holds a lock while it lists the frames, which a finalizer may need."""
-    script = """
-import gc, threading
-from agentic_tck._checking.waiting import is_debugger_open
+DEADLOCK = """
 for threshold in range(1, 200):
     gc.set_threshold(threshold)
     for _ in range(20):
@@ -186,4 +182,31 @@ for threshold in range(1, 200):
         del garbage
         assert not is_debugger_open()
 """
-    assert subprocess.run([sys.executable, "-c", script], timeout=20).returncode == 0
+CRASH = """
+def deep(levels):
+    return deep(levels - 1) if levels else (reached.set(), released.wait(30))
+
+def end_the_thread(phase, _):
+    if phase == "start" and next(collections, None) == 0:
+        released.set()
+        thread.join(30)
+
+for place in range(20, 40):
+    reached, released, collections = threading.Event(), threading.Event(), iter(())
+    (thread := threading.Thread(target=deep, args=[800])).start()
+    assert reached.wait(30)
+    collections, gc.callbacks[:] = iter(range(-place, 1)), [end_the_thread]
+    gc.set_threshold(1)
+    assert not is_debugger_open()
+    gc.set_threshold(700)
+    collections = iter(())
+    released.set()
+    thread.join(30)
+"""
+
+
+@pytest.mark.parametrize("script", [DEADLOCK, CRASH], ids=["finalizer", "ending-thread"])
+def test_looking_for_a_debugger_outlasts_the_garbage_collector(script):
+    """On Python 3.11, a collection in the middle of reading frames can hang or crash."""
+    imports = "import gc, threading; from agentic_tck._checking.waiting import is_debugger_open"
+    assert subprocess.run([sys.executable, "-c", imports + script], timeout=60).returncode == 0

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterable
 from types import FrameType, TracebackType
 
-from agentic_tck._checking.waiting import top_frames
+from agentic_tck._checking.waiting import stacks
 
 PROGRAM_PREFIX = "tck_program_"
 """Of the modules that the kit makes from source text."""
@@ -39,8 +39,7 @@ def as_the_engines(error: BaseException | None) -> BaseException | None:
 
 def stuck_in(thread: int | None) -> BaseException:
     """An exception that stands for where a thread is now."""
-    top = top_frames().get(thread or 0)
-    places = reversed(list(traceback.walk_stack(top))) if top else ()
+    places = reversed(stacks().get(thread or 0, []))
     return TimeoutError("the check was still running here").with_traceback(_traceback_of(places))
 
 

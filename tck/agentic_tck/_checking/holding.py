@@ -3,7 +3,6 @@
 import gc
 import sys
 import threading
-import traceback
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -15,7 +14,7 @@ from typing import Any
 
 from agentic_tck._checking.frames import PROGRAM_PREFIX
 from agentic_tck._checking.scene import CheckFailed, current_scene
-from agentic_tck._checking.waiting import top_frames
+from agentic_tck._checking.waiting import stacks
 
 
 def expect_collected(alive: Mapping[str, object]) -> None:
@@ -69,8 +68,8 @@ def _roots() -> Iterator[tuple[str, dict[str, Any]]]:
         if name.partition(".")[0] == package:
             yield f"the globals of {name}", vars(module).copy()
     threads = {it.ident: it.name for it in threading.enumerate()}
-    for ident, top in top_frames().items():
-        for frame, _ in traceback.walk_stack(top):
+    for ident, stack in stacks().items():
+        for frame, _ in stack:
             name = str(frame.f_globals.get("__name__"))
             is_own = ident == threading.get_ident()
             if name.startswith("agentic_tck.suites") if is_own else not _is_the_kits(name):

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from types import FrameType
@@ -10,24 +11,29 @@ from typing import Any
 
 MOMENT = 0.25
 """The seconds between two looks for a debugger."""
+_looking = threading.Lock()
 
 
-def top_frames() -> dict[int, FrameType]:
-    """By thread. Python before 3.11.9 deadlocks if it collects garbage while it lists them."""
-    must_pause = sys.version_info < (3, 11, 9) and gc.isenabled()
-    if must_pause:
-        gc.disable()
-    try:
-        return sys._current_frames()
-    finally:
+def stacks() -> dict[int, list[tuple[FrameType, int]]]:
+    """Each thread's frames with their lines, the innermost first.
+
+    Python 3.11 may deadlock or crash if it collects garbage while it reads another thread's frames.
+    """
+    with _looking:
+        must_pause = sys.version_info < (3, 12) and gc.isenabled()
         if must_pause:
-            gc.enable()
+            gc.disable()
+        try:
+            return {it: [*traceback.walk_stack(top)] for it, top in sys._current_frames().items()}
+        finally:
+            if must_pause:
+                gc.enable()
 
 
 def is_debugger_open() -> bool:
     if "pydevd" in sys.modules:  # that of an IDE, which does not show when it has stopped
         return True
-    frames = (it for top in top_frames().values() for it, _ in traceback.walk_stack(top))
+    frames = (frame for stack in stacks().values() for frame, _ in stack)
     return any(it.f_globals.get("__name__") in ("bdb", "pdb") for it in frames)
 
 
