@@ -37,7 +37,8 @@ def test_interrupts_lose_no_clean_up_unless_the_engine_does(root, loss):
     imports = "from benchmarks.stress.interrupts import *; from agentic_ref._running.lives import *"
     command = [sys.executable, "-c", f"{imports}\n{loss}\nno_clean_up_lost(60)"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, "AssertionError: (" in done.stderr) == (bool(loss), bool(loss))
+    has_lost = "AssertionError: (" in done.stderr
+    assert (done.returncode, has_lost) == (bool(loss), bool(loss)), done.stderr
 
 
 def test_streams_at_once_leave_nothing_behind():

@@ -170,8 +170,8 @@ class Background(ProcessPart):
         """Once nothing runs."""
         for crew in self._crews.values():
             crew.stop()
-            for thread in crew.threads:
-                thread.join()
+            while crew.threads:
+                crew.threads.pop().join()
 
     def stop_loop(self) -> None:
         if self._loop is not None:

@@ -1,8 +1,9 @@
 """One Ctrl-C at each place where Python looks for it: entering a function, and after C code."""
 
 import dis
+import gc
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 
 import pytest
@@ -31,12 +32,15 @@ def interrupted_at(place):
             raised.append(KeyboardInterrupt())
             raise raised[0]
 
-    with suppress(KeyboardInterrupt):
+    gc.disable()  # a finalizer of some other test's garbage would swallow the interrupt
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        stack.callback(gc.enable)
         sys.setprofile(profile)
         try:
             yield raised
         finally:
             sys.setprofile(None)
+        assert not raised, f"the interrupt at place {place} did not come out"
 
 
 @pytest.mark.parametrize("event", ["completes", "fails", "nests"])
