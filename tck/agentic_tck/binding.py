@@ -9,7 +9,7 @@ They ask only that each call which the rules describe can be made. So an argumen
 engine may name a class of its own, and a result is `object` where the rules leave it open.
 """
 
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from types import SimpleNamespace
 from typing import Any, Protocol, overload
 
@@ -68,7 +68,7 @@ class CoreBinding(FacadeBinding, Protocol):
     @property
     def LargeLanguageModel(self) -> type[_Facade]: ...
     @property
-    def Events(self) -> type[_Events]: ...
+    def Events(self) -> Callable[..., _Events]: ...
     @property
     def Result(self) -> _ResultClass: ...
     @overload
@@ -117,11 +117,6 @@ class FullBinding(CoreBinding, Protocol):
     def deploy(self, *components: Any, model: Any = ...) -> _FullRuntime: ...
 
 
-class _Capable(Protocol):
-    @property
-    def __tck_capabilities__(self) -> Collection[str]: ...
-
-
 class _AsyncFacade(Protocol):
     @overload
     def aquery(self, prompt: str, /, *parameters: Any) -> Awaitable[object]: ...
@@ -138,17 +133,17 @@ class _AsyncRuntime(_AsyncEvents, Protocol):
     def llm(self) -> _AsyncFacade: ...
 
 
-class AsyncBinding(_Capable, Protocol):
+class AsyncBinding(Protocol):
     """What the capability `async` adds."""
 
     @property
     def LargeLanguageModel(self) -> type[_AsyncFacade]: ...
     @property
-    def Events(self) -> type[_AsyncEvents]: ...
+    def Events(self) -> Callable[..., _AsyncEvents]: ...
     def deploy(self, *components: Any, model: Any = ...) -> _AsyncRuntime: ...
 
 
-class OpenAIBinding(_Capable, Protocol):
+class OpenAIBinding(Protocol):
     """What the capability `openai` adds."""
 
     def openai_model(

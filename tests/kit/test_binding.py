@@ -101,7 +101,6 @@ MISTAKES = [
     ("async def afire(self, thing", "def afire(self, thing", {"Async"}),
     ("async def aquery", "async def ask", {"Async"}),
     (", max_retries: int = 0", "", {"OpenAI"}),
-    ('__tck_capabilities__ = ["async", "openai"]', "", {"Async", "OpenAI"}),
 ]
 
 

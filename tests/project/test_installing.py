@@ -18,8 +18,9 @@ def test_the_wheel_runs_the_kit_in_an_empty_folder(root, tmp_path):
     run(*uv, "build", "--wheel", "--out-dir", "dist", root)
     run(*uv, "venv", "--python", sys.executable, "venv")
     (wheel,) = (tmp_path / "dist").glob("*.whl")
+    packages = ("agentic_tck", "agentic_ref", "agentic_fixtures", "_agentic_flow")
     typed = {name for name in ZipFile(wheel).namelist() if name.endswith("/py.typed")}
-    assert typed == {f"agentic_{it}/py.typed" for it in ("tck", "ref", "fixtures")}
+    assert typed == {f"{it}/py.typed" for it in packages}
     run(*uv, "pip", "install", "--python", "venv", "-c", root / "requirements/dev.lock", wheel)
     (tmp_path / "empty").mkdir()
     output = run(

@@ -7,7 +7,7 @@ from agentic_tck._catalogue import RULES, SUITES
 from agentic_tck._checking.registry import checks_of
 from agentic_tck._checking.retired import REPLACED, WITHDRAWN, with_replacements
 from agentic_tck._report.model import CheckResult, Report
-from agentic_tck._report.verdict import rules_not_judged
+from agentic_tck._report.verdict import rules_not_judged, stale_among
 from agentic_tck._report.wording import failures_of, one_line
 
 _MOST_CHECKS = 3
@@ -33,8 +33,9 @@ def excuses_for(report: Report, written: Mapping[str, str]) -> dict[str, str]:
     """The reason for each entry: those of `written` that still hold, then the new ones."""
     is_wide = {check.id: check.is_wide for check in checks_of(SUITES)}
     failures = _failures_in(report)
-    gone = {*REPLACED, *WITHDRAWN, *_passed(report, is_wide)}
-    entries = {it: why for it, why in with_replacements(written).items() if it not in gone}
+    current = with_replacements(written)
+    gone = {*REPLACED, *WITHDRAWN, *stale_among(current, _passed(report, is_wide))}
+    entries = {it: why for it, why in current.items() if it not in gone}
     reasons, is_part = dict(entries), is_selection(report)
     has_news = any(it.status == "failed" for found in failures.values() for it in found)
     wholly_broken = {it.id for it in report.rules if len(failures_of(it)) == len(it.checks)}

@@ -1,7 +1,7 @@
 """From the findings of checks to the statuses of rules and the verdict."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from agentic_tck._catalogue import RULES, SUITE_OF, LevelInProfile, applicable_rules, level_in
 from agentic_tck._checking.registry import Check
@@ -79,7 +79,7 @@ def build_report(
         verdict=verdict_of(rules, finished and not is_cut),
         finished=finished,
         cut=True if is_cut else None,
-        stale_known_failures=tuple(entry for entry in known_failures if entry in passed),
+        stale_known_failures=stale_among(known_failures, passed),
         rules=rules,
     )
 
@@ -119,6 +119,12 @@ def verdict_of(rules: Iterable[RuleResult], is_whole: bool) -> Verdict:
     if not is_whole or any(rule.status in ("not-run", "not-judged") for rule in deciding):
         return "incomplete"
     return "conformant"
+
+
+def stale_among(entries: Collection[str], passed: Collection[str]) -> tuple[str, ...]:
+    """A varied check leaves out its rule's listed cases, so it may pass for that reason alone."""
+    thinned = {f"{it.split('/')[0]}/varied" for it in entries if "/" in it and it not in passed}
+    return tuple(it for it in entries if it in passed and it not in thinned)
 
 
 def objections_to(report: Report) -> list[str]:
