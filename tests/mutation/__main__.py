@@ -7,6 +7,7 @@ import logging
 import shutil
 import sys
 import tempfile
+import warnings
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
@@ -47,6 +48,7 @@ def main():
 
 def outcomes_of(modules, folder, most_checks):
     logging.disable()
+    warnings.simplefilter("ignore")
     preload_dependencies(folder)
     # The openai suite tests a model adapter, and load alone could make it fail.
     checks = checks_of([suite for suite in SUITES if suite != "openai"])
