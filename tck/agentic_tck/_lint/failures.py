@@ -9,7 +9,7 @@ from agentic_tck._lint.application import Application
 from agentic_tck._lint.classes import EXCEPTION, Class, of_binding
 from agentic_tck._lint.control import may_return, own_nodes
 from agentic_tck._lint.findings import Finding, finding
-from agentic_tck._lint.flow import may_be_the_event, produces, resolved_parameters
+from agentic_tck._lint.flow import produces, sole_sources
 from agentic_tck._lint.names import ERRORS, outside_name
 from agentic_tck._lint.raising import UNSEEN, Raising
 from agentic_tck._lint.typing_of import Type
@@ -52,28 +52,18 @@ def _missing_afterwards(
     application: Application,
 ) -> Iterator[Finding]:
     """A failed phase adds nothing to the state, so a phase that needs its result fails too."""
-    phases = list(raised)
-    for place, method in enumerate(phases):
-        for it in resolved_parameters(method) if method.option("when") is None else ():
-            if not (wanted := it.wanted) or it.is_optional or may_be_the_event(wanted, agent):
-                continue
-            sources = [at for at in range(place) if produces(phases[at], wanted) is not False]
-            if len(sources) != 1 or application.is_bean(wanted, agent):
-                continue
-            source, *between = phases[sources[0] : place]
-            if not produces(source, wanted) or any(step.kind == "decision" for step in between):
-                continue
-            takers = {handler_for(failure, table) for failure in raised[source]}
-            for handler in (h for h in agent.methods if h in takers and lets_go_on(h)):
-                problem = (
-                    f"if `{source.name}` fails, `{handler.name}` returns and later phases lack "
-                    f"its {wanted}"
-                )
-                if source.kind == "decision":
-                    yield finding(handler.node, "open-gate", problem, "EXC-03", _RAISE)
-                else:
-                    remedy = "Make the parameter optional, or raise from the handler"
-                    yield finding(it.node, "not-always-produced", problem, "EXC-03", remedy)
+    for _, parameter, wanted, source in sole_sources(agent, application):
+        takers = {handler_for(failure, table) for failure in raised[source]}
+        for handler in (it for it in agent.methods if it in takers and lets_go_on(it)):
+            problem = (
+                f"if `{source.name}` fails, `{handler.name}` returns and later phases lack "
+                f"its {wanted}"
+            )
+            if source.kind == "decision":
+                yield finding(handler.node, "open-gate", problem, "EXC-03", _RAISE)
+            else:
+                remedy = "Make the parameter optional, or raise from the handler"
+                yield finding(parameter.node, "not-always-produced", problem, "EXC-03", remedy)
 
 
 def handler_table(agent: Component) -> dict[Class, Method]:

@@ -49,7 +49,7 @@ def flow_findings(agent: Component, application: Application) -> Iterator[Findin
         if mistake.code != "never-produced" or is_sure:
             parameters = (it.node for it in method.parameters if it.node.name == need.parameter)
             yield finding(next(parameters, method.node), *mistake)
-    yield from _not_always_there(agent, agent.phases, application)
+    yield from _not_always_there(agent, application)
     yield from _hidden_by_the_event(agent, agent.phases)
 
 
@@ -58,25 +58,31 @@ def _type_in(need: Need) -> Type:
     return need.wanted
 
 
-def _not_always_there(
-    agent: Component, phases: list[Method], application: Application
-) -> Iterator[Finding]:
-    """Types don't route: a step runs even if its one producer has given something else."""
+def sole_sources(
+    agent: Component, application: Application
+) -> Iterator[tuple[Method, Parameter, Type, Method]]:
+    """Each phase's required parameters that only one earlier phase supplies, with that phase."""
+    phases = agent.phases or []
     for place, method in enumerate(phases):
         for it in resolved_parameters(method) if method.option("when") is None else ():
-            wanted = it.wanted
-            if not wanted or it.is_optional or may_be_the_event(wanted, agent):
+            if not (wanted := it.wanted) or it.is_optional or may_be_the_event(wanted, agent):
                 continue
             sources = [at for at in range(place) if produces(phases[at], wanted) is not False]
             if len(sources) != 1 or application.is_bean(wanted, agent):
                 continue
-            source, between = phases[sources[0]], phases[sources[0] + 1 : place]
-            if any(step.kind == "decision" for step in between) or not produces(source, wanted):
-                continue  # which may stop the workflow when the value is missing
-            if reason := _why_it_may_lack(source, wanted):
-                problem = f"`{method.name}` always needs its {wanted}, but `{source.name}` {reason}"
-                remedy = "Make the parameter optional, or give the action a `when=`"
-                yield finding(it.node, "not-always-produced", problem, "FLOW-02", remedy)
+            source, *between = phases[sources[0] : place]
+            # A decision between them may stop the workflow when the value is missing.
+            if produces(source, wanted) and not any(step.kind == "decision" for step in between):
+                yield method, it, wanted, source
+
+
+def _not_always_there(agent: Component, application: Application) -> Iterator[Finding]:
+    """Types don't route: a step runs even if its one producer has given something else."""
+    for method, parameter, wanted, source in sole_sources(agent, application):
+        if reason := _why_it_may_lack(source, wanted):
+            problem = f"`{method.name}` always needs its {wanted}, but `{source.name}` {reason}"
+            remedy = "Make the parameter optional, or give the action a `when=`"
+            yield finding(parameter.node, "not-always-produced", problem, "FLOW-02", remedy)
 
 
 def _why_it_may_lack(source: Method, wanted: Type) -> str | None:
