@@ -44,6 +44,10 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
+def running_task() -> asyncio.Task[Any] | None:
+    return asyncio.current_task() if running_loop() else None
+
+
 def unset(token: Token[Any] | None) -> None:
     try:
         if token is not None:

@@ -11,7 +11,7 @@ from time import monotonic
 
 from agentic_ref._api.records import ModelCall
 from agentic_ref._api.window import CHARACTERS_PER_TOKEN
-from agentic_ref._coroutines import run_now, running_loop
+from agentic_ref._coroutines import run_now, running_task
 from agentic_ref._extras.limits import Budget, LimitExceeded, Limits
 from agentic_ref._extras.recording import reply_in
 from agentic_ref._extras.watching import Around, Run, Watcher
@@ -30,7 +30,7 @@ class Budgeting(Watcher):
         budget: Budget = run.shared.setdefault(Budgeting, Budget(self.limits))
         budget.places[run.record.id] = agent.name
         # An outer phase's alarm waits, since it could cancel this workflow's teardown.
-        alarm = budget.alarms.pop(task := _task(), None)
+        alarm = budget.alarms.pop(task := running_task(), None)
         when = _reschedule(alarm, None)
         yield
         if alarm is not None:
@@ -74,7 +74,11 @@ def _cancelling_at_the_deadline(
 ) -> Generator[None, BaseException | None, BaseException | None]:
     """A handler is still within the phase that has failed, and so under that one's alarm."""
     may_await = phase.is_async or inspect.iscoroutinefunction(inspect.unwrap(phase.function))
-    if budget.deadline == math.inf or not may_await or (task := _task()) in (None, *budget.alarms):
+    if (
+        budget.deadline == math.inf
+        or not may_await
+        or (task := running_task()) in (None, *budget.alarms)
+    ):
         return (yield)
     alarm = budget.alarms[task] = asyncio.timeout(budget.deadline + _GRACE_SECONDS - monotonic())
     run_now(alarm.__aenter__())
@@ -87,10 +91,6 @@ def _cancelling_at_the_deadline(
     if alarm.expired():  # the phase has caught its cancellation
         budget.out_of_time(phase.where)
     return error
-
-
-def _task() -> object:
-    return asyncio.current_task() if running_loop() else None
 
 
 def _reschedule(alarm: asyncio.Timeout | None, when: float | None) -> float | None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from agentic_ref._api.errors import worded
-from agentic_ref._coroutines import Outcome, run_now, running_loop, unset
+from agentic_ref._coroutines import Outcome, run_now, running_loop, running_task, unset
 from agentic_ref._extras.background import Background, Job, counted
 from agentic_ref._process import ProcessPart
 from agentic_ref._running.calling import BlockingCaller, Caller
@@ -119,7 +119,7 @@ class Closer(ProcessPart):
         )
 
     def _refuse_from_inside(self, is_inside: bool) -> None:
-        me = [threading.get_ident(), *([asyncio.current_task()] if running_loop() else [])]
+        me = threading.get_ident(), running_task()
         is_inside |= any(it.owner is not None and it.owner in me for it in self._gate.visits())
         if is_inside or self._delivery.contexts.current.get().is_open:
             raise RuntimeError("close: it would wait for its own caller. Close after `fire` ends.")
