@@ -19,11 +19,8 @@ PATIENCE = 60
 
 @pytest.fixture
 def provider():
-    with stub.Server() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with stub.serving() as server:
         yield server
-        server.ended.set()
-        server.shutdown()
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import re
 import shlex
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import yaml
@@ -78,13 +77,9 @@ def followed(page, tmp_path):
 
 def test_the_tutorial_leads_to_an_agent_that_is_checked_fuzzed_and_run(tmp_path):
     page = (ROOT / "docs/agent-authors/tutorial.md").read_text("utf-8")
-    with stub.Server() as server:  # in place of the local model
+    with stub.serving() as server:  # in place of the local model
         server.will(stub.openai_body('{"level": "low"}'))
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            followed(page.replace("http://127.0.0.1:18089", server.url), tmp_path)
-        finally:
-            server.shutdown()
+        followed(page.replace("http://127.0.0.1:18089", server.url), tmp_path)
 
 
 def test_the_guide_leads_from_an_empty_folder_to_a_green_badge(tmp_path):

@@ -1,5 +1,4 @@
 import asyncio
-import threading
 from contextlib import ExitStack
 
 import pytest
@@ -11,11 +10,8 @@ from reference.models import stub
 
 @pytest.fixture
 def server():
-    with stub.Server() as server:
-        threading.Thread(target=server.serve_forever, args=[0.002], daemon=True).start()
+    with stub.serving() as server:
         yield server
-        server.ended.set()
-        server.shutdown()
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@
 import json
 import selectors
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -183,3 +183,14 @@ class Server(ThreadingHTTPServer):
 
     def sees_a_disconnection(self):
         return self.disconnections.acquire(timeout=PATIENCE)
+
+
+@contextmanager
+def serving():
+    with Server() as server:
+        threading.Thread(target=server.serve_forever, args=[0.002], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.ended.set()
+            server.shutdown()
